@@ -1,7 +1,9 @@
 // One app on one node: its three kinds of caller, and the steps that tests of every feature need.
+import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
 import { Client, ok } from './client.mjs';
 import { signToken } from './tokens.mjs';
+import { eventually } from './waiting.mjs';
 
 export const SERVER_RIGHTS = ['players', 'wallet', 'rooms', 'packets', 'tasks', 'tokens', 'events'];
 
@@ -47,8 +49,13 @@ export class App {
     return (await ok(this.admin.post('api-keys', { name: 'test', rights }))).key;
   }
 
+  /** Calls credit, debit or transfer, in coins unless `fields` names an asset. Returns the raw answer. */
+  move(operation, fields) {
+    return this.backend.post(`wallet/${operation}`, command({ asset: 'COIN', ...fields }));
+  }
+
   credit(userId, amount, fields) {
-    return ok(this.backend.post('wallet/credit', command({ user_id: userId, asset: 'COIN', amount, ...fields })));
+    return ok(this.move('credit', { user_id: userId, amount, ...fields }));
   }
 
   async balance(userId, asset = 'COIN', scope = 0) {
@@ -68,11 +75,20 @@ export class App {
   /** The events that have reached the feed: all, or those of one type. */
   async events(type) {
     const events = [];
-    for (let after = ''; ; ) {
+    for (let after = ''; ;) {
       const { items, next_cursor } = await ok(this.backend.get('events', { after, limit: 1000 }));
       if (items.length === 0) return events.filter((event) => !type || event.event_type === type);
       events.push(...items);
       after = next_cursor;
     }
+  }
+
+  /** Waits for `count` events of a type, and returns them. Fails if there are more. */
+  expectEvents(type, count) {
+    return eventually(async () => {
+      const events = await this.events(type);
+      assert.equal(events.length, count, `the number of ${type} events`);
+      return events;
+    });
   }
 }

@@ -92,6 +92,11 @@ export async function refused(pending, status, code) {
   return answer.body.message;
 }
 
+export const invalid = (pending) => refused(pending, 400, 'INVALID_ARGUMENT');
+export const unauthenticated = (pending) => refused(pending, 401, 'UNAUTHENTICATED');
+export const forbidden = (pending) => refused(pending, 403, 'FORBIDDEN');
+export const notFound = (pending) => refused(pending, 404, 'NOT_FOUND');
+
 /** Counts answers by code, as in `{OK: 100, RED_PACKET_SOLD_OUT: 900}`. */
 export function countCodes(answers) {
   const counts = {};

@@ -53,7 +53,10 @@ export class Database {
     client.process.stdin.end(input);
     const { code, stdout, stderr } = await client.finish();
     assert.equal(code, 0, `${input}${stderr}`);
-    return stdout.split('\n').slice(0, -1).map((row) => row.split('\t'));
+    return stdout
+      .split('\n')
+      .slice(0, -1)
+      .map((row) => row.split('\t'));
   }
 }
 

@@ -69,6 +69,9 @@ export class Server {
 
   /** What this run has logged so far, a parsed object for each line. */
   get logs() {
-    return this.child.stderr.split('\n').slice(0, -1).map((line) => JSON.parse(line));
+    return this.child.stderr
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
   }
 }

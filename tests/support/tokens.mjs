@@ -15,7 +15,10 @@ export const secondsFromNow = (seconds) => Math.floor(Date.now() / 1000) + secon
 
 /** The token lasts an hour, unless `claims` has its own `exp`; `exp: undefined` leaves it out. */
 export function signToken(claims, key, alg = 'HS256') {
-  const parts = [{ alg, typ: 'JWT' }, { exp: secondsFromNow(3600), ...claims }];
+  const parts = [
+    { alg, typ: 'JWT' },
+    { exp: secondsFromNow(3600), ...claims },
+  ];
   const text = parts.map((part) => Buffer.from(toJson(part)).toString('base64url')).join('.');
   return `${text}.${signers[alg](text, key).toString('base64url')}`;
 }

@@ -19,3 +19,9 @@ export async function eventually(attempt, { timeoutMs = 15_000, intervalMs = 50 
 export async function sleepPast(epochMs) {
   while (Date.now() <= epochMs) await sleep(epochMs - Date.now() + 1);
 }
+
+/** Waits out the last half minute of a UTC day, so that a test of a daily limit stays within one day. */
+export async function awayFromMidnight() {
+  const midnight = new Date().setUTCHours(24, 0, 0, 0);
+  if (midnight - Date.now() < 30_000) await sleepPast(midnight);
+}
