@@ -1,0 +1,45 @@
+# shellcheck shell=bash
+# Sourced by the other scripts: installs what is missing, and builds. All output goes to stderr.
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+
+build_packages=(
+  g++ cmake ninja-build pkg-config tzdata ca-certificates
+  libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev
+  libprotobuf-dev protobuf-compiler libgrpc++-dev libre2-dev
+  libsqlite3-dev libpq-dev libmariadb-dev
+  libsodium-dev libssl-dev libcpp-jwt-dev nlohmann-json3-dev
+  libcurl4-openssl-dev libcctz-dev libutf8proc-dev libcsv-dev libcli11-dev libtomlplusplus-dev
+  libspdlog-dev libfmt-dev prometheus-cpp-dev libnats-dev zlib1g-dev
+  libgtest-dev librapidcheck-dev
+)
+
+# Does nothing, and needs no sudo, when every package is there.
+install_packages() {
+  local package installed missing=() sudo=()
+  installed=$(dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing ${missing[*]}"
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" "$root/scripts/apt-install" "${missing[@]}"
+} >&2
+
+install_node_modules() {
+  # A Node.js from elsewhere may conflict with Debian's, so keep the one that is there.
+  command -v node >/dev/null || install_packages nodejs
+  command -v npm >/dev/null || install_packages npm
+  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
+    (cd "$root" && npm ci --no-audit --no-fund)
+} >&2
+
+# Takes a CMake preset, then options for `cmake --build`.
+build() (
+  install_packages "${build_packages[@]}"
+  cd "$root" || exit
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  # Ninja's default of two more jobs than cores costs memory and gains nothing.
+  cmake --build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --preset "$@"
+) >&2
