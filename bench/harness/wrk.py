@@ -1,0 +1,16 @@
+"""Load from wrk."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from harness.processes import HOST, Server, run
+
+
+def run_wrk(script: Path, arguments: Sequence[object], nodes: Sequence[Server], connections: int, seconds: int) -> Any:
+    """Runs a thread for each node. The script gets the arguments, then the ports, and prints a line of JSON last."""
+    ports = [node.port for node in nodes]
+    output = run(["wrk", f"-t{len(ports)}", f"-c{connections}", f"-d{seconds}s", "--timeout", "10s",
+                  "-s", script, f"http://{HOST}:{ports[0]}", "--", *arguments, *ports])
+    return json.loads(output.splitlines()[-1])
