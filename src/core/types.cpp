@@ -1,0 +1,28 @@
+#include "core/types.h"
+
+#include <fmt/compile.h>
+
+#include <charconv>
+
+namespace laisee {
+
+std::string format_id(std::string_view prefix, Id id) {
+  return fmt::format(FMT_COMPILE("{}{:016x}"), prefix, static_cast<std::uint64_t>(id));
+}
+
+std::optional<Id> parse_id(std::string_view prefix, std::string_view text) {
+  if (!text.starts_with(prefix)) return std::nullopt;
+  std::uint64_t value = 0;
+  std::from_chars(text.begin() + prefix.size(), text.end(), value, 16);
+  const auto id = static_cast<Id>(value);
+  // Only the one spelling that we hand out is an id.
+  return format_id(prefix, id) == text ? std::optional{id} : std::nullopt;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc{} && end == text.end() ? std::optional{value} : std::nullopt;
+}
+
+}  // namespace laisee

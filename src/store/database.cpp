@@ -1,0 +1,36 @@
+#include "store/database.h"
+
+namespace laisee::store {
+
+void Database::read(Instant now, const std::function<void(Reader&)>& read) {
+  if (auto idle = take_idle()) {
+    try {
+      return read_on(std::move(idle), now, read);
+    } catch (const DatabaseError& error) {
+      if (error.kind != DatabaseError::Kind::unavailable) throw;
+      const std::lock_guard lock(mutex_);
+      idle_.clear();
+    }
+  }
+  read_on(connector_(Role::reader), now, read);
+}
+
+std::unique_ptr<Connection> Database::take_idle() {
+  const std::lock_guard lock(mutex_);
+  if (idle_.empty()) return nullptr;
+  auto connection = std::move(idle_.back());
+  idle_.pop_back();
+  return connection;
+}
+
+// A connection that saw an exception is closed rather than reused.
+void Database::read_on(std::unique_ptr<Connection> connection, Instant now, const std::function<void(Reader&)>& read) {
+  connection->begin();
+  Reader reader(*connection, now, keys_);
+  read(reader);
+  connection->rollback();
+  const std::lock_guard lock(mutex_);
+  idle_.push_back(std::move(connection));
+}
+
+}  // namespace laisee::store

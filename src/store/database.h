@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+
+#include "store/reader.h"
+
+namespace laisee::store {
+
+// A database to read from, on connections of its own. Thread-safe.
+class Database {
+ public:
+  Database(Connector connector, std::string_view master_key) : connector_(std::move(connector)), keys_(master_key) {}
+
+  // Runs `read` on this thread, against one snapshot. If an idle connection turns out to be dead,
+  // `read` runs again from the start. Throws DatabaseError.
+  void read(Instant now, const std::function<void(Reader&)>& read);
+
+  [[nodiscard]] const Connector& connector() const { return connector_; }
+  [[nodiscard]] const Keyring& keys() const { return keys_; }
+
+ private:
+  std::unique_ptr<Connection> take_idle();
+  void read_on(std::unique_ptr<Connection> connection, Instant now, const std::function<void(Reader&)>& read);
+
+  Connector connector_;
+  Keyring keys_;
+  std::mutex mutex_;
+  std::vector<std::unique_ptr<Connection>> idle_;
+};
+
+}  // namespace laisee::store

@@ -1,0 +1,192 @@
+#include "store/executor.h"
+
+#include "core/log.h"
+#include "core/metrics.h"
+
+namespace laisee::store {
+namespace {
+
+using Kind = DatabaseError::Kind;
+using namespace std::chrono_literals;
+
+constexpr std::size_t kQueuedMax = 16'384;
+constexpr std::size_t kRequestWeightMax = 1024;
+// Each batch takes some background work, so it is never starved and never holds requests up for long.
+constexpr std::size_t kBackgroundWeightMax = 256;
+constexpr auto kRequestPatience = 5s;
+constexpr auto kBackgroundPatience = 30s;
+constexpr int kConflictsBeforeHalving = 3;
+constexpr int kConflictsAloneMax = 12;
+// An idle executor runs empty batches, which keep its connection, health and clock fresh.
+constexpr Millis kHeartbeat = 900ms;
+constexpr Millis kHeartbeatInOutage = 200ms;
+
+struct Metrics {
+  prometheus::Histogram& batch_size = metrics::histograms("laisee_batch_commands", "Commands in each transaction")
+                                          .Add({}, prometheus::Histogram::BucketBoundaries{1, 4, 16, 64, 256, 1024});
+  prometheus::Histogram& batch_time =
+      metrics::histograms("laisee_batch_duration_seconds", "Time from BEGIN to a durable COMMIT")
+          .Add({}, metrics::second_buckets());
+  prometheus::Counter& failures =
+      metrics::counters("laisee_batch_failures_total", "Transactions that did not commit").Add({});
+  prometheus::Gauge& queued =
+      metrics::gauges("laisee_queued_commands", "Commands waiting behind the running batch").Add({});
+  prometheus::Gauge& up = metrics::gauges("laisee_database_up", "1 while the database answers").Add({});
+};
+
+Metrics& measured() {
+  static Metrics instance;
+  return instance;
+}
+
+template <class Commands, class Predicate>
+void give_up(Commands& commands, const Status& outcome, Predicate applies) {
+  std::erase_if(commands, [&](const CommandPtr& command) {
+    if (!applies(*command)) return false;
+    command->finish(outcome);
+    return true;
+  });
+}
+
+void give_up(std::vector<CommandPtr>& commands, const Status& outcome) {
+  give_up(commands, outcome, [](const Command&) { return true; });
+}
+
+void take(std::deque<CommandPtr>& queue, std::size_t weight_max, std::vector<CommandPtr>& batch) {
+  for (std::size_t weight = 0; !queue.empty() && weight < weight_max; queue.pop_front()) {
+    weight += queue.front()->weight;
+    batch.push_back(std::move(queue.front()));
+  }
+}
+
+}  // namespace
+
+Executor::Executor(Connector connector, Surroundings surroundings, std::function<void(const Tables&)> on_commit)
+    : connector_(std::move(connector)), surroundings_(std::move(surroundings)), on_commit_(std::move(on_commit)) {
+  settle({});
+  thread_ = std::thread([this] { serve(); });
+}
+
+void Executor::stop() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  wake_.notify_one();
+  if (thread_.joinable()) thread_.join();
+}
+
+void Executor::submit(CommandPtr command, Priority priority) {
+  if (stalled_) return command->finish(unavailable("the database is not answering"));
+  command->deadline = Steady::now() + (priority == Priority::request ? kRequestPatience : kBackgroundPatience);
+  std::unique_lock lock(mutex_);
+  auto& queue = priority == Priority::request ? requests_ : background_;
+  if (queue.size() >= kQueuedMax || stopping_) {
+    lock.unlock();
+    return command->finish(unavailable("the queue is full"));
+  }
+  queue.push_back(std::move(command));
+  lock.unlock();
+  wake_.notify_one();
+}
+
+void Executor::serve() {
+  pthread_setname_np(pthread_self(), "executor");
+  while (auto batch = take_batch()) {
+    settle(std::move(*batch));
+    if (connection_) connection_->tidy();
+  }
+}
+
+std::optional<Executor::Commands> Executor::take_batch() {
+  Commands batch = std::exchange(deferred_, {});
+  std::unique_lock lock(mutex_);
+  wake_.wait_for(lock, healthy_ ? kHeartbeat : kHeartbeatInOutage,
+                 [&] { return stopping_ || !batch.empty() || !requests_.empty() || !background_.empty(); });
+  take(requests_, kRequestWeightMax, batch);
+  take(background_, kBackgroundWeightMax, batch);
+  measured().queued.Set(static_cast<double>(requests_.size() + background_.size()));
+  if (stopping_ && batch.empty()) return std::nullopt;
+  return batch;
+}
+
+// Finishes or defers every command, whatever the database does.
+void Executor::settle(Commands batch) {
+  const bool heartbeat = batch.empty();
+  int conflicts = 0;
+  bool reconnected = false;
+  while (true) {
+    const auto started = Steady::now();
+    give_up(batch, unavailable("the command waited too long"),
+            [&](const Command& command) { return command.deadline < started; });
+    if (batch.empty() && !heartbeat) return;
+    try {
+      commit(batch);
+      return note_health(nullptr, {});
+    } catch (const DatabaseError& error) {
+      const bool outcome_unknown = committing_;
+      recover(error);
+      if (error.kind == Kind::unavailable || error.kind == Kind::unsafe) {
+        // If the commit did happen, the next run finds its receipts.
+        give_up(batch, unavailable(error.what()),
+                [&](const Command& command) { return outcome_unknown && !command.idempotency && !command.repeatable; });
+        const auto took = Steady::now() - started;
+        if (took < kLockWait && !std::exchange(reconnected, true)) continue;
+        note_health(&error, took);
+        return give_up(batch, unavailable(error.what()));
+      }
+      if (heartbeat) return;
+      if (batch.size() > 1 && (error.kind != Kind::conflict || ++conflicts >= kConflictsBeforeHalving)) break;
+      if (error.kind == Kind::rejected) return give_up(batch, internal_error(error.what()));
+      if (batch.size() == 1 && ++conflicts >= kConflictsAloneMax) return give_up(batch, unavailable(error.what()));
+    }
+  }
+  // Halving finds the command that keeps failing, and spares the rest.
+  const auto middle = batch.begin() + std::ssize(batch) / 2;
+  settle({batch.begin(), middle});
+  settle({middle, batch.end()});
+}
+
+void Executor::commit(Commands& batch) {
+  const auto started = Steady::now();
+  committing_ = false;
+  if (!connection_) connection_ = connector_(Role::writer);
+  BatchResult result = run_batch(*connection_, batch, surroundings_);
+  committing_ = true;
+  connection_->commit();
+
+  clock_offset_ = result.clock_offset;
+  if (batch.empty()) return;
+  on_commit_(result.changed);
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (auto& outcome = result.outcomes[i]) {
+      batch[i]->finish(std::move(*outcome));
+    } else {
+      deferred_.push_back(batch[i]);
+    }
+    batch[i].reset();
+  }
+  measured().batch_size.Observe(static_cast<double>(batch.size()));
+  measured().batch_time.Observe(std::chrono::duration<double>(Steady::now() - started).count());
+}
+
+void Executor::recover(const DatabaseError& error) {
+  measured().failures.Increment();
+  log::write(log::Level::debug, "a batch did not commit", {{"cause", error.what()}});
+  try {
+    if (connection_ && error.kind != Kind::unavailable) return connection_->rollback();
+  } catch (const DatabaseError& failure) {
+    log::warn("could not roll back, so reconnecting", {{"cause", failure.what()}});
+  }
+  connection_.reset();
+}
+
+void Executor::note_health(const DatabaseError* outage, Steady::duration took) {
+  stalled_ = outage != nullptr && took >= kLockWait;
+  const bool was_healthy = healthy_.exchange(outage == nullptr);
+  measured().up.Set(outage == nullptr ? 1 : 0);
+  if (outage != nullptr && was_healthy) log::error("the database is away", {{"cause", outage->what()}});
+  if (outage == nullptr && !was_healthy) log::info("the database is back");
+}
+
+}  // namespace laisee::store

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
+#include <thread>
+
+#include "store/batch.h"
+
+namespace laisee::store {
+
+enum class Priority { request, background };
+
+// The one thread that writes. It takes all the commands that are waiting, runs them as one
+// transaction, and finishes them once that is durable.
+class Executor {
+ public:
+  // `on_commit` is told which tables changed, before the commands finish.
+  Executor(Connector connector, Surroundings surroundings, std::function<void(const Tables&)> on_commit);
+  ~Executor() { stop(); }
+
+  // Finishes what is queued, and refuses what comes later.
+  void stop();
+
+  // Thread-safe. The command's `finish` is always called: at once, if there is no room for it.
+  void submit(CommandPtr command, Priority priority);
+
+  // Whether the database answered when it was last tried, which is at most a second ago.
+  [[nodiscard]] bool healthy() const { return healthy_; }
+  // How far the database's clock is ahead of ours.
+  [[nodiscard]] std::chrono::microseconds clock_offset() const { return clock_offset_; }
+
+ private:
+  using Commands = std::vector<CommandPtr>;
+
+  void serve();
+  std::optional<Commands> take_batch();
+  void settle(Commands batch);
+  void commit(Commands& batch);
+  void recover(const DatabaseError& error);
+  void note_health(const DatabaseError* outage, Steady::duration took);
+
+  Connector connector_;
+  Surroundings surroundings_;
+  std::function<void(const Tables&)> on_commit_;
+  std::unique_ptr<Connection> connection_;
+  Commands deferred_;
+  bool committing_ = false;
+
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  std::deque<CommandPtr> requests_;
+  std::deque<CommandPtr> background_;
+  bool stopping_ = false;
+
+  std::atomic<bool> healthy_ = true;
+  // The database is away and slow to say so, so commands are refused instead of queued.
+  std::atomic<bool> stalled_ = false;
+  std::atomic<std::chrono::microseconds> clock_offset_{};
+  std::thread thread_;
+};
+
+}  // namespace laisee::store

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "core/crypto.h"
+#include "store/connection.h"
+
+namespace laisee::store {
+
+// SQL text with its parameters, which it owns.
+class Sql {
+ public:
+  // NOLINTNEXTLINE(*-explicit-constructor): written in place, as {"... = ?", {value}}.
+  Sql(std::string_view text, Key parameters = {}) { add(text, parameters); }
+
+  Sql& add(std::string_view text, Key parameters = {});
+  Sql& add(const Sql& more);
+  // Adds "AND condition" with its one parameter, unless that is 0 or empty: an optional filter.
+  Sql& filter(std::string_view condition, const Value& parameter);
+  // Adds "(?, ?, ...)" for a list that is not empty.
+  template <class List>
+  Sql& list(const List& values) {
+    const char* before = "(?";
+    for (const auto& value : values) add(std::exchange(before, ", ?"), {value});
+    return add(")");
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+  [[nodiscard]] std::vector<Value> parameters() const;
+
+ private:
+  struct Parameter {
+    Type type;
+    std::int64_t number;
+    std::string text;
+  };
+
+  std::string text_;
+  std::vector<Parameter> parameters_;
+};
+
+// One consistent view of the database. A sink must not use the Reader.
+class Reader final : public RowSource {
+ public:
+  Reader(Connection& connection, Instant now, const Keyring& keys) : connection_(connection), now_(now), keys_(keys) {}
+
+  [[nodiscard]] Instant now() const { return now_; }
+  [[nodiscard]] const Keyring& keys() const { return keys_; }
+
+  // Streams the rows, so a result may be of any size.
+  void each(const Sql& sql, const RowSink& sink) { connection_.query(sql.text(), sql.parameters(), sink); }
+  // The first value of the only row; 0 if there is none.
+  std::int64_t number(const Sql& sql);
+
+  // The first value of each row.
+  template <class T>
+  std::vector<T> column(const Sql& sql) {
+    std::vector<T> values;
+    each(sql, [&](Values row) { values.push_back(row[0].as<T>()); });
+    return values;
+  }
+
+  // The table's rows that `rest`, as in "WHERE ... ORDER BY ... LIMIT ...", picks.
+  template <class Row>
+  std::vector<Row> select(const Table<Row>& table, const Sql& rest) {
+    std::vector<Row> rows;
+    each(Sql(table.select).add(rest), [&](Values row) { rows.push_back(table.read(row)); });
+    return rows;
+  }
+
+ private:
+  const void* find_row(const Schema& table, Values key) override;
+  void visit_range(const Schema& table, Values prefix, const Visitor& visit) override;
+
+  Connection& connection_;
+  Instant now_;
+  const Keyring& keys_;
+  std::vector<std::shared_ptr<void>> found_;
+};
+
+}  // namespace laisee::store
