@@ -1,0 +1,56 @@
+#pragma once
+
+#include <google/protobuf/field_mask.pb.h>
+
+#include <ranges>
+
+#include "api/shape.h"
+#include "core/ensure.h"
+#include "core/refusal.h"
+#include "laisee/v1/common.pb.h"
+#include "store/reader.h"
+
+// What operations share in handling their messages: storing, updating and paging.
+namespace laisee::api {
+
+inline Bytes pack(const pb::Message& message) { return Bytes{message.SerializeAsString()}; }
+
+template <class Message>
+Message unpack(const std::string& bytes) {
+  Message message;
+  ensure(message.ParseFromString(bytes), "a stored message parses");
+  return message;
+}
+
+// Copies the fields that the request's `update_mask` names, or all if it has none, except read-only ones.
+Status apply_update(const pb::Message& request, const pb::Message& given, pb::Message& stored);
+
+struct Page {
+  explicit Page(const v1::PageRequest& request)
+      : number(request.has_page() ? request.page() : 1), size(request.has_page_size() ? request.page_size() : 20) {}
+
+  [[nodiscard]] std::int64_t offset() const { return std::int64_t{number - 1} * size; }
+  [[nodiscard]] store::Sql limit() const { return {"LIMIT ? OFFSET ?", {size, offset()}}; }
+  void describe(std::int64_t total, v1::PageInfo& info) const;
+
+  // This page of a list that is all in memory.
+  template <class List>
+  [[nodiscard]] auto slice(const List& all, v1::PageInfo& info) const {
+    describe(std::ssize(all), info);
+    return std::span(all).subspan(std::min<std::size_t>(offset(), all.size())) | std::views::take(size);
+  }
+
+  // This page of the table's rows that meet `where`, which starts with "WHERE".
+  template <class Row>
+  std::vector<Row> select(store::Reader& reader, const store::Table<Row>& table, store::Sql where,
+                          std::string_view order, v1::PageInfo& info) const {
+    describe(reader.number(store::Sql("SELECT COUNT(*) FROM " + table.name).add(where)), info);
+    if (offset() >= info.total()) return {};
+    return reader.select(table, where.add("ORDER BY", {}).add(order, {}).add(limit()));
+  }
+
+  std::int32_t number;
+  std::int32_t size;
+};
+
+}  // namespace laisee::api

@@ -1,0 +1,120 @@
+#include "api/registry.h"
+
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <boost/endian/conversion.hpp>
+
+#include "api/validate.h"
+#include "core/address.h"
+#include "core/ensure.h"
+#include "laisee/v1/common.pb.h"
+
+namespace laisee::api {
+namespace {
+
+constexpr std::size_t kWaitingReadsMax = 4096;
+constexpr std::chrono::seconds kReadPatience{5};
+
+// Moves what a backend says of the player into the caller, so that the request that is left is the
+// same as the player's own would be.
+Status take_stated_player(Call& call) {
+  const Field* field = call.operation.request_shape->player;
+  if (field == nullptr || call.caller.audience == Audience::player) return {};
+  const std::unique_ptr<v1::Player> stated(
+      static_cast<v1::Player*>(call.request->GetReflection()->ReleaseMessage(call.request.get(), field->descriptor)));
+  if (!stated) return refuse(kInvalidArgument, "user_id is required");
+  const auto address = Address::parse(stated->client_ip());
+  if (!address && !stated->client_ip().empty())
+    return refuse(kInvalidArgument, "client_ip must be an IPv4 or IPv6 address");
+  call.caller.player = {UserId{stated->user_id()}, stated->level(),   stated->star_id(),
+                        stated->region_id(),       stated->channel(), stated->device_id()};
+  call.caller.address = address ? address->text() : "";
+  return {};
+}
+
+void answer_exception(Call& call, const std::exception& error) {
+  if (!call.respond) return;
+  const auto* database = dynamic_cast<const store::DatabaseError*>(&error);
+  const bool passing = database != nullptr && database->kind != store::DatabaseError::Kind::rejected;
+  call.answer(passing ? unavailable(error.what()) : internal_error(error.what()));
+}
+
+}  // namespace
+
+struct Registry::Pool {
+  explicit Pool(std::size_t count) : threads(count) {}
+
+  boost::asio::thread_pool threads;
+  std::atomic<std::size_t> waiting = 0;
+};
+
+Registry::Registry(store::Store& store, std::size_t reader_threads)
+    : store_(store), readers_(std::make_unique<Pool>(reader_threads)) {
+  for (const auto& file : contract_files().file()) {
+    for (const auto& listed : file.service()) {
+      const auto* service =
+          pb::DescriptorPool::generated_pool()->FindServiceByName(file.package() + "." + listed.name());
+      ensure(service != nullptr, "every service of the contract is linked in");
+      for (int i = 0; i < service->method_count(); ++i) {
+        const pb::MethodDescriptor* method = service->method(i);
+        operations_.push_back({method,
+                               &method->options().GetExtension(v1::operation),
+                               &shape_of(method->input_type()),
+                               pb::MessageFactory::generated_factory()->GetPrototype(method->input_type()),
+                               {}});
+      }
+    }
+  }
+}
+
+Registry::~Registry() = default;
+
+void Registry::stop() { readers_->threads.join(); }
+
+Operation& Registry::operation_of(const pb::Descriptor* request) {
+  const auto found = std::ranges::find(operations_, request,
+                                       [](const Operation& operation) { return operation.method->input_type(); });
+  ensure(found != operations_.end(), "a handler's request belongs to an RPC");
+  return *found;
+}
+
+void Registry::dispatch(const CallPtr& call) {
+  try {
+    Status checked = validate(*call->request);
+    if (checked) checked = take_stated_player(*call);
+    if (!checked) return call->answer(std::unexpected(std::move(checked.error())));
+    call->operation.handler(call);
+  } catch (const std::exception& error) {
+    answer_exception(*call, error);
+  }
+}
+
+void Registry::offload(const CallPtr& call, std::function<void()> work) {
+  if (!store_.healthy()) return call->answer(unavailable("the database is away"));
+  if (readers_->waiting >= kWaitingReadsMax) return call->answer(unavailable("too many reads are waiting"));
+  ++readers_->waiting;
+  boost::asio::post(readers_->threads, [this, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {
+    --readers_->waiting;
+    if (Steady::now() > deadline) return call->answer(unavailable("the read waited too long"));
+    try {
+      task();
+    } catch (const std::exception& error) {
+      answer_exception(*call, error);
+    }
+  });
+}
+
+std::optional<store::Idempotency> Registry::idempotency_of(const Call& call) const {
+  const Field* field = call.operation.request_shape->command_id;
+  if (field == nullptr) return std::nullopt;
+  std::string command_id = call.request->GetReflection()->GetString(*call.request, field->descriptor);
+  if (command_id.empty()) return std::nullopt;
+  std::string payload = call.operation.method->name() + '\0';
+  call.request->AppendToString(&payload);
+  // Keyed, because a payload may hold a gift code.
+  const Bytes hash = store_.keys().tag(Keyring::Purpose::check, payload, 16);
+  return store::Idempotency{call.app(), call.user(), std::move(command_id),
+                            boost::endian::load_big_s64(reinterpret_cast<const unsigned char*>(hash.data()))};
+}
+
+}  // namespace laisee::api

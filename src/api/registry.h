@@ -1,0 +1,160 @@
+#pragma once
+
+#include "api/call.h"
+#include "api/json_writer.h"
+#include "laisee/v1/common.pb.h"
+#include "store/store.h"
+
+namespace laisee::api {
+
+// The base of a command that serves an RPC. It adds:
+//   void want(store::Wants&);
+//   Result<Response> run(store::Txn&);
+// and, if it needs them:
+//   Status prepare();                 // before it is queued, on the request's thread
+//   void finished(const Status&);     // before the answer goes, on the executor's thread
+// A request with a command_id is made safe to repeat, and one by an admin route is audited.
+template <class RequestMessage, class ResponseMessage>
+struct Write {
+  using Request = RequestMessage;
+  using Response = ResponseMessage;
+
+  // What the audit log shows as the state before.
+  void note_before(const pb::Message& state) { before = to_json(state, Secrets::hidden); }
+
+  const Call& call;
+  const Request& request;
+  std::string before{};
+};
+
+// Which function serves each RPC, and the threads that reads run on.
+class Registry {
+ public:
+  using RecordChange =
+      std::function<void(store::Txn&, const Call&, const std::string& before, const pb::Message& after)>;
+
+  Registry(store::Store& store, std::size_t reader_threads);
+  ~Registry();
+
+  // Each RPC has a request message of its own, which is how these tell which one is meant.
+
+  template <class Request>
+  void handle(std::function<void(const CallPtr&, const Request&)> handler) {
+    operation_of(Request::descriptor()).handler = [serve = std::move(handler)](const CallPtr& call) {
+      serve(call, static_cast<const Request&>(*call->request));
+    };
+  }
+
+  template <class Request, class Response>
+  void read(Result<Response> (*function)(const Call&, const Request&, store::Reader&)) {
+    handle<Request>([this, function](const CallPtr& call, const Request& request) {
+      offload(call, [this, function, call, &request] {
+        call->answer(store_.read([&](store::Reader& reader) { return function(*call, request, reader); }));
+      });
+    });
+  }
+
+  // `extras` initialise the members that Served adds to Write.
+  template <class Served, class... Extras>
+  void write(Extras... extras) {
+    handle<typename Served::Request>(
+        [this, extras...](const CallPtr& call, const auto&) { submit<Served>(call, extras...); });
+  }
+
+  template <class Served, class... Extras>
+  void submit(const CallPtr& call, Extras&&... extras) {
+    auto queued = std::make_shared<Queued<Served>>(*this, call, std::forward<Extras>(extras)...);
+    if constexpr (requires { queued->command.prepare(); }) {
+      if (Status prepared = queued->command.prepare(); !prepared)
+        return call->answer(std::unexpected(std::move(prepared.error())));
+    }
+    queued->idempotency = idempotency_of(*call);
+    store_.submit(std::move(queued), store::Priority::request);
+  }
+
+  // Serves an RPC as another shape of one that is registered.
+  template <class Request, class Response, class InnerRequest, class InnerResponse>
+  void translate(InnerRequest (*to_inner)(const Request&), Response (*from_inner)(const InnerResponse&)) {
+    handle<Request>([this, to_inner, from_inner](const CallPtr& call, const Request& request) {
+      const auto inner = std::make_shared<Call>(operation_of(InnerRequest::descriptor()), call->request_id);
+      static_cast<InnerRequest&>(*inner->request) = to_inner(request);
+      inner->caller = call->caller;
+      inner->respond = [call, from_inner](Result<MessagePtr> outcome) {
+        if (!outcome) return call->answer(std::move(outcome));
+        call->answer(Result<Response>(from_inner(static_cast<const InnerResponse&>(**outcome))));
+      };
+      dispatch(inner);
+    });
+  }
+
+  // Runs work that may wait, and that answers the call. If it throws, the call is answered for it.
+  void offload(const CallPtr& call, std::function<void()> work);
+
+  // Takes a call whose caller is known and whose request is filled in, checks it and serves it.
+  void dispatch(const CallPtr& call);
+
+  // Waits for the work that was offloaded, and takes no more.
+  void stop();
+
+  [[nodiscard]] const std::vector<Operation>& operations() const { return operations_; }
+  Operation& operation_of(const pb::Descriptor* request);
+  store::Store& store() { return store_; }
+
+  // Writes an admin change to the audit log.
+  RecordChange record_change;
+  // Holds back an answer that lists `payouts` until it can give their status.
+  std::function<void(const Call&, pb::RepeatedPtrField<v1::Payout>&, std::move_only_function<void()> answer)>
+      await_payouts;
+
+ private:
+  template <class Served>
+  struct Queued final : store::Command {
+    template <class... Extras>
+    Queued(Registry& owner, CallPtr served, Extras&&... extras)
+        : registry(owner),
+          call(std::move(served)),
+          command{{*call, static_cast<const typename Served::Request&>(*call->request)},
+                  std::forward<Extras>(extras)...} {}
+
+    void want(store::Wants& wants) override { command.want(wants); }
+
+    Status run(store::Txn& txn) override {
+      command.before.clear();
+      Result<typename Served::Response> outcome = command.run(txn);
+      if (!outcome) return std::unexpected(std::move(outcome.error()));
+      *response = std::move(*outcome);
+      if (call->caller.audience == Audience::admin) registry.record_change(txn, *call, command.before, *response);
+      return {};
+    }
+
+    void finish(Status outcome) override {
+      if constexpr (requires { command.finished(outcome); }) command.finished(outcome);
+      if (!outcome) return call->answer(std::unexpected(std::move(outcome.error())));
+      if constexpr (requires { response->payouts(); }) {
+        if (auto& payouts = *response->mutable_payouts(); !payouts.empty() && registry.await_payouts) {
+          return registry.await_payouts(*call, payouts, [call = call, held = std::move(response)]() mutable {
+            call->answer(Result<MessagePtr>(std::move(held)));
+          });
+        }
+      }
+      call->answer(Result<MessagePtr>(std::move(response)));
+    }
+
+    [[nodiscard]] std::string save_answer() const override { return response->SerializeAsString(); }
+    void restore_answer(const std::string& saved) override { response->ParseFromString(saved); }
+
+    Registry& registry;
+    CallPtr call;
+    Served command;
+    std::unique_ptr<typename Served::Response> response = std::make_unique<typename Served::Response>();
+  };
+
+  [[nodiscard]] std::optional<store::Idempotency> idempotency_of(const Call& call) const;
+
+  struct Pool;
+  store::Store& store_;
+  std::vector<Operation> operations_;
+  std::unique_ptr<Pool> readers_;
+};
+
+}  // namespace laisee::api
