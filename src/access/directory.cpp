@@ -1,0 +1,134 @@
+#include "access/directory.h"
+
+#include "access/tables.h"
+#include "api/messages.h"
+
+namespace laisee::access {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Millis kRefreshPeriod = 250ms;
+// After this long without a refresh, the node stops trusting what it knows.
+constexpr Millis kTrustedFor = 5s;
+constexpr std::size_t kVerifiedTokensMax = 210'000;
+
+// The contract lists the rights, where it lets a key be made with them.
+std::shared_ptr<const api::Principal> admin_principal() {
+  static const auto principal = [] {
+    const auto& rights = api::shape_of(v1::CreateApiKeyRequest::descriptor()).member("rights")->field->rule->one_of();
+    return std::make_shared<const api::Principal>(
+        api::Principal{"admin-key", {rights.begin(), rights.end()}, std::nullopt, ""});
+  }();
+  return principal;
+}
+
+}  // namespace
+
+Snapshot Snapshot::load(store::Reader& reader) {
+  Snapshot loaded{.revision = revision_of(reader)};
+  std::map<AppId, std::vector<VerifyingKey>> keys;
+  for (const TokenKey* key : reader.range(token_keys, {}))
+    keys[key->app].push_back({key->algorithm, reader.keys().unseal(key->sealed_key)});
+  for (const App* app : reader.range(access::apps, {})) {
+    keys[app->id].push_back({"HS256", issuing_secret(reader.keys(), app->id)});
+    loaded.apps[app->app_code] = {app->id, api::unpack<v1::App>(app->settings), std::move(keys[app->id])};
+  }
+  for (const ApiKey* key : reader.range(access::api_keys, {})) {
+    const auto described = api::unpack<v1::ApiKey>(key->description);
+    const api::Principal holder{
+        "key:" + described.key_id(), {described.rights().begin(), described.rights().end()}, key->app, ""};
+    loaded.api_keys[key->secret_hash] =
+        key->app == kEveryApp ? admin_principal() : std::make_shared<const api::Principal>(holder);
+  }
+  return loaded;
+}
+
+Directory::Directory(store::Store& store, std::string default_app, const std::string& admin_key)
+    : store_(store),
+      default_app_(std::move(default_app)),
+      admin_key_hash_(admin_key.empty() ? Bytes{} : secret_hash(admin_key)),
+      snapshot_(std::make_shared<const Snapshot>()),
+      verified_(kVerifiedTokensMax) {
+  refresh();
+  subscription_ = store.on_change(revisions, [this] {
+    try {
+      refresh();
+    } catch (const std::exception&) {
+      // Callers get a 503 until the job has caught up, and the job logs the cause.
+      current_until_ = Steady::time_point{};
+    }
+  });
+}
+
+store::Job Directory::refresh_job() {
+  const auto advance = [this] {
+    refresh();
+    return false;
+  };
+  return {"refresh_keys", advance, kRefreshPeriod};
+}
+
+void Directory::refresh() {
+  const std::lock_guard lock(refreshing_);
+  const auto started = Steady::now();
+  snapshot_ = store_.read([known = snapshot()](store::Reader& reader) {
+    return revision_of(reader) == known->revision ? known : std::make_shared<const Snapshot>(Snapshot::load(reader));
+  });
+  current_until_ = started + kTrustedFor;
+}
+
+const Snapshot::AppView* Directory::find_app(const Snapshot& known, std::string_view code) const {
+  const auto found = known.apps.find(code.empty() ? default_app_ : code);
+  return found == known.apps.end() ? nullptr : &found->second;
+}
+
+Result<api::Caller> Directory::authenticate(const api::Credentials& credentials, api::Audience audience) {
+  if (audience == api::Audience::anyone) return api::Caller{};
+  const auto known = snapshot();
+  if (audience == api::Audience::player) return authenticate_player(*known, credentials);
+
+  std::shared_ptr<const api::Principal> principal;
+  const Bytes hash = secret_hash(credentials.bearer);
+  if (const auto found = known->api_keys.find(hash); found != known->api_keys.end()) principal = found->second;
+  if (!admin_key_hash_.empty() && principal == admin_principal()) principal = nullptr;
+  if (hash == admin_key_hash_) principal = admin_principal();
+  if (!principal) return refuse(kUnauthenticated, "this route needs a valid API key: Authorization: Bearer <key>");
+
+  const Snapshot::AppView* app = find_app(*known, credentials.app_code);
+  if (principal->only_app) {
+    if (!credentials.app_code.empty() && (app == nullptr || app->id != principal->only_app)) {
+      return refuse(kForbidden, "this key is for another app than the one named");
+    }
+  } else if (app == nullptr) {
+    return refuse(kNotFound, "there is no app with this code");
+  }
+  const AppId id = principal->only_app ? *principal->only_app : app->id;
+  return api::Caller{.audience = audience, .app = id, .principal = std::move(principal)};
+}
+
+Result<api::Caller> Directory::authenticate_player(const Snapshot& known, const api::Credentials& credentials) {
+  const Snapshot::AppView* app = find_app(known, credentials.app_code);
+  if (app == nullptr) return refuse(kUnauthenticated, "there is no app with this X-App-Code");
+  const auto as_caller = [&](const Token& token) {
+    return api::Caller{.audience = api::Audience::player,
+                       .app = app->id,
+                       .player = token.player,
+                       .token_expires_at = token.expires_at};
+  };
+  const Instant now = store_.now();
+  const CacheKey key = cache_key(credentials.bearer);
+  {
+    const std::lock_guard lock(verified_mutex_);
+    const Verified* seen = verified_.find(key);
+    if (seen != nullptr && seen->app == app->id && seen->revision == known.revision && now < seen->token.expires_at) {
+      return as_caller(seen->token);
+    }
+  }
+  const Result<Token> token = verify_token(credentials.bearer, app->settings, app->token_keys, now);
+  LAISEE_TRY(token);
+  const std::lock_guard lock(verified_mutex_);
+  return as_caller(verified_.put(key, {app->id, known.revision, *token}).token);
+}
+
+}  // namespace laisee::access

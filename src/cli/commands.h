@@ -1,0 +1,23 @@
+#pragma once
+
+#include "cli/settings.h"
+#include "cli/storage.h"
+
+// The subcommands. Each returns the exit status, and throws what the user must put right.
+namespace laisee::cli {
+
+Location location_of(const Settings& settings);
+
+int serve(const Settings& settings);
+int audit(const Location& location);
+int backup(const Location& location, const std::filesystem::path& destination);
+int copy(const Location& from, Location to);
+
+struct TokenOptions {
+  std::int64_t user = 0;
+  std::string app;
+  std::int64_t ttl_seconds = 86'400;
+};
+int print_token(const Settings& settings, const TokenOptions& options);
+
+}  // namespace laisee::cli

@@ -1,0 +1,93 @@
+#include <sys/stat.h>
+
+#include <CLI/CLI.hpp>
+#include <csignal>
+
+#include "cli/commands.h"
+#include "core/log.h"
+
+namespace laisee::cli {
+namespace {
+
+void add_settings(CLI::App& app, std::map<std::string, std::string>& flags) {
+  for (const SettingInfo& info : known_settings()) {
+    const auto keep = [&flags, key = std::string(info.key)](const CLI::results_t& values) {
+      flags[key] = values.front();
+      return true;
+    };
+    CLI::Option* option = app.add_option(info.flag(), keep, fmt::format("{} [{}]", info.help, info.variable()))
+                              ->default_str(std::string(info.fallback));
+    if (info.kind == SettingInfo::Kind::list) option->join(',');
+    if (info.kind == SettingInfo::Kind::flag) option->expected(0)->default_str("");
+  }
+}
+
+log::Level log_level(const Settings& settings) {
+  constexpr std::array<std::string_view, 4> kNames{"debug", "info", "warn", "error"};
+  const auto* found = std::ranges::find(kNames, settings.text("log_level"));
+  if (found == kNames.end()) throw std::invalid_argument("--log-level must be debug, info, warn or error");
+  return static_cast<log::Level>(found - kNames.begin());
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("laisee hands out an app's rewards. Start with `laisee serve`.", "laisee");
+  app.set_version_flag("--version", "laisee " LAISEE_VERSION);
+  app.require_subcommand(1)->fallthrough();
+  app.footer(
+      "The options of `laisee --help` go with every subcommand. Give secrets as variables or in the file: others can "
+      "see a command line.");
+  std::string config_file;
+  app.add_option("--config", config_file, "A TOML file of settings, which variables and flags overrule")
+      ->envname("LAISEE_CONFIG");
+  std::map<std::string, std::string> flags;
+  add_settings(app, flags);
+
+  app.add_subcommand("serve", "Migrate the database and serve");
+  const CLI::App* auditing = app.add_subcommand("audit", "Prove the books, also while a server runs");
+
+  TokenOptions token;
+  CLI::App* issuing = app.add_subcommand("token", "Print a player's token, for trying things out");
+  issuing->add_option("--user", token.user, "The player's id")->required()->check([](const std::string& text) {
+    return parse_integer(text) > 0 && !text.starts_with('0') ? "" : "must be a positive 64-bit whole number";
+  });
+  issuing->add_option("--app", token.app, "The app, if not the default one");
+  issuing->add_option("--ttl-seconds", token.ttl_seconds, "How long it lasts")
+      ->check(CLI::Range(1, 31'536'000))
+      ->capture_default_str();
+
+  std::string backup_folder;
+  CLI::App* backing_up = app.add_subcommand("backup", "Copy a live SQLite data folder, key included");
+  backing_up->add_option("DEST", backup_folder, "A new folder")->required();
+
+  std::string to_folder;
+  std::string to_url;
+  CLI::App* copying = app.add_subcommand("copy", "Move a stopped installation to an empty database, and audit it");
+  CLI::App* target = copying->add_option_group("destination")->require_option(1);
+  target->add_option("--to-database", to_url, "A postgres:// or mysql:// URL");
+  target->add_option("--to-data", to_folder, "A data folder, for SQLite");
+
+  CLI11_PARSE(app, argc, argv);
+  const Settings settings(flags, config_file);
+  log::set_level(log_level(settings));
+  if (auditing->parsed()) return audit(location_of(settings));
+  if (issuing->parsed()) return print_token(settings, token);
+  if (backing_up->parsed()) return backup(location_of(settings), backup_folder);
+  if (copying->parsed()) return copy(location_of(settings), {to_folder, to_url, ""});
+  return serve(settings);
+}
+
+}  // namespace
+}  // namespace laisee::cli
+
+int main(int argc, char** argv) {
+  umask(S_IRWXG | S_IRWXO);
+  // A closed socket and a full file are errors to handle, not reasons to die.
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
+  std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    return laisee::cli::run(argc, argv);
+  } catch (const std::exception& error) {
+    std::ignore = std::fprintf(stderr, "laisee: %s\n", error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,56 @@
+#include "cli/product.h"
+
+#include "events/events.h"
+#include "packets/packets.h"
+#include "rooms/rooms.h"
+#include "store/receipts.h"
+#include "wallet/wallet.h"
+
+namespace laisee::cli {
+
+store::Tables all_tables() {
+  store::Tables all{&store::receipts, &store::answers};
+  for (const store::Tables& tables :
+       {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables()}) {
+    all.insert(all.end(), tables.begin(), tables.end());
+  }
+  return all;
+}
+
+std::vector<store::Migration> migrations() {
+  return {[](store::Connection& connection) {
+    for (const store::Schema* table : all_tables()) connection.create(*table);
+  }};
+}
+
+void audit_books(store::Reader& reader, store::Findings& findings) {
+  wallet::Books books{reader, findings, access::app_codes(reader)};
+  packets::audit(books);
+  wallet::audit(books);
+}
+
+Node::Node(store::Database& database, const Options& options)
+    : store(database, options.controls),
+      generated(access::set_up(store, options.first)),
+      directory(store, options.first.default_app, options.first.admin_key),
+      registry(store, options.read_threads),
+      jobs{directory.refresh_job(), events::numbering_job(store), packets::settling_job(store)} {
+  events::serve(registry);
+  access::serve(registry, directory);
+  rooms::serve(registry);
+  wallet::serve(registry);
+  packets::serve(registry);
+}
+
+// Queued commands and reads use the features, so they end first.
+Node::~Node() {
+  workers_.clear();
+  registry.stop();
+  store.stop();
+}
+
+void Node::start_jobs() {
+  for (const store::Job& job : jobs) workers_.emplace_back(store, job);
+}
+
+}  // namespace laisee::cli

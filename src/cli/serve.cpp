@@ -1,0 +1,74 @@
+#include <csignal>
+
+#include "api/http_front.h"
+#include "api/http_server.h"
+#include "cli/commands.h"
+#include "cli/product.h"
+#include "core/log.h"
+
+namespace laisee::cli {
+namespace {
+
+// Longer than a command can wait and run.
+constexpr std::chrono::seconds kDrainPatience{15};
+
+// Threads inherit the mask, so only `sigwait` sees these.
+sigset_t block_stop_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTERM);
+  sigaddset(&signals, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  return signals;
+}
+
+void show_secrets(const access::FirstSettings& generated) {
+  if (generated.admin_key.empty() && generated.jwt_secret.empty()) return;
+  fmt::print("Generated, and shown only this once:\n");
+  if (!generated.admin_key.empty()) fmt::print("LAISEE_ADMIN_KEY={}\n", generated.admin_key);
+  if (!generated.jwt_secret.empty()) fmt::print("LAISEE_JWT_SECRET={}\n", generated.jwt_secret);
+}
+
+}  // namespace
+
+int serve(const Settings& settings) {
+  const sigset_t stop_signals = block_stop_signals();
+  const api::Endpoint endpoint = settings.endpoint("listen");
+  const std::chrono::seconds drain_delay{
+      settings.number("drain_seconds", is_local_host(endpoint.host) ? 0 : 5, 0, 600)};
+  api::HttpPolicy policy{Networks(settings.list("trusted_proxies")), settings.list("cors_origins")};
+  const Node::Options options{
+      {settings.text("default_app"), settings.secret("admin_key"), settings.secret("jwt_secret")},
+      static_cast<std::size_t>(settings.number("read_threads", 4, 1, 256))};
+  const std::int64_t http_threads =
+      settings.number("http_threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 16U), 1, 256);
+
+  // The port comes before the secrets, which a start that fails would take with it.
+  Storage storage(location_of(settings), Storage::Use::own);
+  api::HttpServer http(endpoint, http_threads);
+  store::migrate(storage.database(), migrations());
+  Node node(storage.database(), options);
+  show_secrets(node.generated);
+
+  api::HttpFront front(node.registry, node.directory, std::move(policy));
+  node.start_jobs();
+  http.start(front);
+  const std::string url = (endpoint.certificate_file.empty() ? "http://" : "https://") + http.endpoint().authority();
+  fmt::print(
+      "laisee is listening on {0}\nIts API is described at {0}/openapi.json; `laisee token --user 1` gives a player's "
+      "token.\n",
+      url);
+  std::ignore = std::fflush(stdout);
+  log::info("serving", {{"url", url}, {"version", LAISEE_VERSION}});
+
+  int signal = 0;
+  sigwait(&stop_signals, &signal);
+  // A load balancer goes on sending for a while after the signal.
+  log::info("draining");
+  front.withdraw();
+  if (signal == SIGTERM) std::this_thread::sleep_for(drain_delay);
+  http.drain(kDrainPatience);
+  return 0;
+}
+
+}  // namespace laisee::cli

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "api/registry.h"
+#include "store/jobs.h"
+#include "wallet/audit.h"
+
+// Red packets: normal, delayed and lottery.
+namespace laisee::packets {
+
+store::Tables tables();
+void serve(api::Registry& registry);
+// Draws lotteries, refunds what has expired, and pays those who had to wait.
+store::Job settling_job(store::Store& store);
+void audit(wallet::Books& books);
+
+// For `serve`, by the file that has them.
+void serve_config(api::Registry& registry);
+void serve_sending(api::Registry& registry);
+void serve_claiming(api::Registry& registry);
+void serve_settling(api::Registry& registry);
+void serve_views(api::Registry& registry);
+
+}  // namespace laisee::packets

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/random.h"
+#include "core/refusal.h"
+#include "laisee/v1/packets.pb.h"
+#include "packets/tables.h"
+
+// The packet rules. They are pure: state, time and randomness come in as arguments.
+namespace laisee::packets {
+
+inline constexpr Code kDisabled{"RED_PACKET_DISABLED", 409};
+inline constexpr Code kInvalidAmountTier{"INVALID_AMOUNT_TIER", 400};
+inline constexpr Code kInvalidCountTier{"INVALID_COUNT_TIER", 400};
+inline constexpr Code kAmountTooSmall{"RED_PACKET_AMOUNT_TOO_SMALL", 400};
+inline constexpr Code kDailyLimitReached{"DAILY_SEND_LIMIT_REACHED", 429};
+inline constexpr Code kNotOpen{"RED_PACKET_NOT_OPEN", 409};
+inline constexpr Code kExpired{"RED_PACKET_EXPIRED", 409};
+inline constexpr Code kAlreadyClaimed{"RED_PACKET_ALREADY_CLAIMED", 409};
+inline constexpr Code kSoldOut{"RED_PACKET_SOLD_OUT", 409};
+inline constexpr Code kLotteryClosed{"LOTTERY_CLOSED", 409};
+
+// `count` shares of at least 1 that sum to `total`, in an order that favours no place.
+std::vector<Coins> split_shares(std::string_view split, Coins total, std::int64_t count, Random& random);
+
+// The lowest tickets win.
+Bytes lottery_ticket(std::string_view seed, UserId user);
+
+Status check_size(const v1::RedPacketConfig& config, Coins total, std::int64_t count);
+// The sender's count after one more, or the refusal.
+Result<SendDay> count_send(const v1::RedPacketConfig& config, SendDay before, Instant now);
+
+std::unexpected<Refusal> sold_out();
+Status check_claim(const Packet& packet, UserId user, bool has_claimed, Instant now);
+Status check_join(const Packet& packet, UserId user, Instant now);
+
+std::string_view status_of(const Packet& packet, Instant now);
+
+}  // namespace laisee::packets

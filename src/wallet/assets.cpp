@@ -1,0 +1,61 @@
+#include "api/messages.h"
+#include "wallet/ledger.h"
+#include "wallet/operations.h"
+
+namespace laisee::wallet {
+namespace {
+
+constexpr Code kAssetInUse{"ASSET_IN_USE", 409};
+
+v1::Asset describe(const Asset& asset) {
+  v1::Asset described;
+  described.set_asset(asset.asset);
+  described.set_name(asset.name);
+  described.set_scoped(asset.scoped);
+  described.set_paid_out(asset.paid_out);
+  described.set_has_entries(asset.has_entries);
+  return described;
+}
+
+Result<v1::ListAssetsResponse> list_assets(const api::Call& call, const v1::ListAssetsRequest& request,
+                                           store::Reader& reader) {
+  std::vector<Asset> all = reader.select(assets, {"WHERE app = ?", {call.app()}});
+  for (Asset& built_in : built_in_assets(call.app())) {
+    if (std::ranges::count(all, built_in.asset, &Asset::asset) == 0) all.push_back(std::move(built_in));
+  }
+  std::ranges::sort(all, {}, &Asset::asset);
+  v1::ListAssetsResponse response;
+  for (const Asset& asset : api::Page(request.paging()).slice(all, *response.mutable_paging()))
+    *response.add_items() = describe(asset);
+  return response;
+}
+
+struct PutAsset : api::Write<v1::PutAssetRequest, v1::AssetResponse> {
+  const std::string& code = request.definition().asset();
+
+  void want(store::Wants& wants) const { wants.add(assets, {call.app(), code}); }
+
+  Result<Response> run(store::Txn& txn) {
+    const std::optional<Asset> stored = find_asset(txn, call.app(), code);
+    Response response;
+    v1::Asset& asset = *response.mutable_definition() = describe(stored.value_or(Asset{.asset = code}));
+    if (stored) note_before(asset);
+    LAISEE_TRY(api::apply_update(request, request.definition(), asset));
+    if (code == kCoin && asset.scoped())
+      return refuse(kInvalidArgument, "COIN cannot be scoped, because packets have no star");
+    if (stored && stored->has_entries && (asset.scoped() != stored->scoped || asset.paid_out() != stored->paid_out)) {
+      return refuse(kAssetInUse, "{} has entries, so scoped and paid_out cannot change: declare a new asset", code);
+    }
+    txn.put(assets, {call.app(), code, asset.name(), asset.scoped(), asset.paid_out(), asset.has_entries()});
+    return response;
+  }
+};
+
+}  // namespace
+
+void serve_assets(api::Registry& registry) {
+  registry.read(list_assets);
+  registry.write<PutAsset>();
+}
+
+}  // namespace laisee::wallet

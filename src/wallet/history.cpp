@@ -1,0 +1,118 @@
+#include "api/messages.h"
+#include "store/receipts.h"
+#include "wallet/ledger.h"
+#include "wallet/operations.h"
+#include "wallet/wallet.h"
+
+namespace laisee::wallet {
+namespace {
+
+// Ids that many players use, such as "1", could match without end.
+constexpr int kCommandsFoundMax = 100;
+
+Result<v1::GetWalletResponse> get_wallet(const api::Call& call, const v1::GetWalletRequest& /*request*/,
+                                         store::Reader& reader) {
+  v1::GetWalletResponse response;
+  reader.each(
+      {"SELECT a.asset, a.scope, a.balance FROM accounts a JOIN assets s ON s.app = a.app AND s.asset = a.asset "
+       "WHERE a.app = ? AND a.user_id = ? AND s.paid_out = 0 ORDER BY a.asset, a.scope",
+       {call.app(), call.user()}},
+      [&](store::Values row) {
+        v1::Balance& balance = *response.add_balances();
+        balance.set_asset(row[0].as<std::string>());
+        balance.set_scope(row[1].number);
+        balance.set_amount(row[2].number);
+      });
+  return response;
+}
+
+// Entries are numbered within their account, so neither the total nor the page needs a count of them.
+Result<v1::ListEntriesResponse> list_entries(const api::Call& call, const v1::ListEntriesRequest& request,
+                                             store::Reader& reader) {
+  const auto held = request.asset().empty() ? reader.range(accounts, {call.app(), call.user()})
+                                            : reader.range(accounts, {call.app(), call.user(), request.asset()});
+  std::int64_t total = 0;
+  for (const Account* account : held) total += account->entry_count;
+  const api::Page page(request.paging());
+  v1::ListEntriesResponse response;
+  page.describe(total, *response.mutable_paging());
+  if (page.offset() >= total) return response;
+
+  store::Sql sql("SELECT " + entries.column_list("e.") +
+                     " FROM accounts a JOIN entries e ON e.app = a.app AND e.user_id = a.user_id "
+                     "AND e.asset = a.asset AND e.scope = a.scope AND e.number > a.entry_count - ?",
+                 {page.offset() + page.size});
+  if (held.size() == 1) sql.add("AND e.number <= a.entry_count - ?", {page.offset()});
+  sql.add("WHERE a.app = ? AND a.user_id = ?", {call.app(), call.user()}).filter("a.asset = ?", request.asset());
+  sql.add(held.size() == 1 ? store::Sql("ORDER BY e.number DESC")
+                           : store::Sql("ORDER BY e.created_at DESC, e.id DESC").add(page.limit()));
+  reader.each(sql,
+              [&](store::Values row) { *response.add_items() = describe(entries.read(row), call.caller.audience); });
+  return response;
+}
+
+Result<v1::ListEntriesResponse> find_entries(const api::Call& call, const v1::FindEntriesRequest& request,
+                                             store::Reader& reader) {
+  if (request.command_id().empty() == request.transaction_id().empty())
+    return refuse(kInvalidArgument, "give either command_id or transaction_id");
+  std::vector<Id> transactions;
+  if (const auto id = parse_id("tx_", request.transaction_id()); id > Id{} && id < Id{INT64_MAX - kTransactionSpan})
+    transactions.push_back(*id);
+  if (!request.command_id().empty()) {
+    const store::Receipt key = store::receipt_for(call.app(), {}, request.command_id());
+    transactions = reader.column<Id>(
+        {"SELECT answer FROM receipts WHERE app = ? AND command_high = ? AND command_low = ? ORDER BY owner LIMIT ?",
+         {key.app, key.command_high, key.command_low, kCommandsFoundMax}});
+  }
+  std::vector<Entry> found;
+  for (const Id id : transactions) {
+    for (Entry& entry : reader.select(entries, {"WHERE id >= ? AND id < ? AND transaction_id = ? ORDER BY id",
+                                                {id, raw(id) + kTransactionSpan, id}})) {
+      if (entry.app == call.app()) found.push_back(std::move(entry));
+    }
+  }
+  v1::ListEntriesResponse response;
+  for (const Entry& entry : api::Page(request.paging()).slice(found, *response.mutable_paging())) {
+    *response.add_items() = describe(entry, call.caller.audience);
+  }
+  return response;
+}
+
+}  // namespace
+
+v1::Entry describe(const Entry& entry, api::Audience audience) {
+  v1::Entry described;
+  described.set_transaction_id(transaction_text(entry.transaction_id));
+  described.set_user_id(raw(entry.user_id));
+  described.set_asset(entry.asset);
+  described.set_scope(entry.scope);
+  described.set_biz_type(entry.biz_type);
+  described.set_delta(entry.delta);
+  described.set_balance_after(entry.balance_after);
+  described.set_counterparty_kind(entry.counterparty_kind);
+  const bool names_staff = entry.counterparty_kind == "backend" || entry.counterparty_kind == "operator";
+  if (audience != api::Audience::player || !names_staff) described.set_counterparty_id(entry.counterparty);
+  if (audience != api::Audience::player) described.set_command_id(entry.command_id);
+  described.set_label(entry.label);
+  described.set_reason(entry.reason);
+  described.set_created_at_ms(epoch_ms(entry.created_at));
+  return described;
+}
+
+std::vector<Id> sources_of(store::Reader& reader, const Holding& holding, std::string_view biz_type,
+                           const api::Page& page, v1::PageInfo& info) {
+  const store::Sql where("WHERE app = ? AND user_id = ? AND asset = ? AND scope = ? AND biz_type = ?",
+                         {holding.app, holding.user, holding.asset, holding.star, biz_type});
+  std::vector<Id> sources;
+  for (const Entry& entry : page.select(reader, entries, where, "number DESC", info))
+    sources.push_back(entry.source_id);
+  return sources;
+}
+
+void serve_history(api::Registry& registry) {
+  registry.read(get_wallet);
+  registry.read(list_entries);
+  registry.read(find_entries);
+}
+
+}  // namespace laisee::wallet

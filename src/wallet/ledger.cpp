@@ -1,0 +1,152 @@
+#include "wallet/ledger.h"
+
+#include "core/ensure.h"
+#include "core/text.h"
+#include "wallet/payouts.h"
+#include "wallet/tables.h"
+
+namespace laisee::wallet {
+namespace {
+
+std::unexpected<Refusal> undeclared(std::string_view asset) {
+  return refuse(kInvalidArgument, "the asset \"{}\" is not declared: PUT /api/v1/admin/assets/{{asset}} declares one",
+                excerpt(asset));
+}
+
+Account account_of(store::RowSource& source, const Holding& holding, const Asset& asset) {
+  const std::int64_t scope = asset.scoped ? holding.star : 0;
+  const Account* stored = source.find(accounts, {holding.app, holding.user, holding.asset, scope});
+  return stored != nullptr ? *stored : Account{holding.app, holding.user, asset.asset, scope, 0, 0, {}};
+}
+
+Status check_room_for(const Account& account, Coins delta) {
+  if (account.balance + delta < 0) {
+    return refuse(kInsufficientBalance, "the balance is {} {}, and this needs {}", account.balance, account.asset,
+                  -delta);
+  }
+  if (account.balance + delta > kMaxAmount) return refuse(kBalanceLimit, "a balance may be at most {}", kMaxAmount);
+  return {};
+}
+
+}  // namespace
+
+void want(store::Wants& wants, const Holding& holding) {
+  wants.add(assets, {holding.app, holding.asset});
+  // Asking for both scopes is cheaper than a round trip to learn whether the asset is scoped.
+  wants.add(accounts, {holding.app, holding.user, holding.asset, 0});
+  if (holding.star != 0) wants.add(accounts, {holding.app, holding.user, holding.asset, holding.star});
+  want_user(wants, holding.app, holding.user);
+}
+
+void want(store::Wants& wants, AppId app, UserId user, std::int64_t star, const Rewards& rewards) {
+  want_user(wants, app, user);
+  for (const v1::Reward& reward : rewards) want(wants, {app, user, reward.asset(), star});
+}
+
+void want_user(store::Wants& wants, AppId app, UserId user) { wants.add(users, {app, user}); }
+
+void want_assets(store::Wants& wants, AppId app, const Rewards& rewards) {
+  for (const v1::Reward& reward : rewards) wants.add(assets, {app, reward.asset()});
+}
+
+Status require_active(store::RowSource& source, AppId app, UserId user) {
+  const User* stored = source.find(users, {app, user});
+  if (stored != nullptr && stored->frozen)
+    return refuse(kUserFrozen, "this user is frozen, and cannot spend, claim or redeem");
+  return {};
+}
+
+Status check_rewards(store::RowSource& source, AppId app, const Rewards& rewards) {
+  for (const v1::Reward& reward : rewards) {
+    if (!find_asset(source, app, reward.asset())) return undeclared(reward.asset());
+    if (std::ranges::count(rewards, reward.asset(), &v1::Reward::asset) > 1) {
+      return refuse(kInvalidArgument, "the rewards name {} twice", reward.asset());
+    }
+  }
+  return {};
+}
+
+Coins balance_of(store::RowSource& source, const Holding& holding) {
+  const auto asset = find_asset(source, holding.app, holding.asset);
+  return asset ? account_of(source, holding, *asset).balance : 0;
+}
+
+bool is_paid_out(store::RowSource& source, AppId app, std::string_view asset) {
+  const auto found = find_asset(source, app, asset);
+  return found && found->paid_out;
+}
+
+Result<Coins> Transaction::post(const Holding& holding, Coins delta) { return write_entry(holding, delta, false); }
+
+Status Transaction::pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards) {
+  LAISEE_TRY(check_rewards(txn_, app, rewards));
+  for (const v1::Reward& reward : rewards) {
+    const Holding holding{app, user, reward.asset(), star};
+    LAISEE_TRY(check_room_for({.balance = balance_of(txn_, holding)}, reward.amount()));
+  }
+  for (const v1::Reward& reward : rewards) LAISEE_TRY(post({app, user, reward.asset(), star}, reward.amount()));
+  return {};
+}
+
+bool Transaction::cancel_payout(Id payout_id) {
+  const Payout* stored = txn_.find(wallet::payouts, {payout_id});
+  // One that was tried may have arrived, whatever the answer was.
+  if (stored == nullptr || stored->state != PayoutState::pending || stored->attempts > 0) return false;
+  Payout payout = *stored;
+  ensure(write_entry({payout.app, payout.user_id, payout.asset, payout.scope}, -payout.amount, true).has_value(),
+         "a payout is part of its account's total");
+  payout.state = PayoutState::cancelled;
+  txn_.put(wallet::payouts, std::move(payout));
+  return true;
+}
+
+Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, bool cancelling) {
+  ensure(delta != 0 && delta >= -kMaxAmount && delta <= kMaxAmount, "an entry moves a valid amount");
+  auto asset = find_asset(txn_, holding.app, holding.asset);
+  if (!asset) return undeclared(holding.asset);
+  if (asset->paid_out && delta < 0 && !cancelling) {
+    return refuse(kInvalidArgument, "{} is paid out to the app, so it cannot be spent or taken back here",
+                  asset->asset);
+  }
+  Account account = account_of(txn_, holding, *asset);
+  LAISEE_TRY(check_room_for(account, delta));
+
+  const Id entry_id = id_ == Id{} ? id_ = txn_.new_transaction_id() : txn_.new_id();
+  ensure(raw(entry_id) - raw(id_) < kTransactionSpan, "a transaction's entries are close together");
+  const Coins balance = account.balance += delta;
+  Entry entry{entry_id,
+              account.app,
+              account.user_id,
+              account.asset,
+              account.scope,
+              ++account.entry_count,
+              delta,
+              balance,
+              id_,
+              std::string(cause.biz_type),
+              std::string(cause.counterparty_kind),
+              cause.source,
+              cause.counterparty,
+              std::string(txn_.command_id()),
+              std::string(cause.label),
+              std::string(cause.reason),
+              txn_.now(),
+              {}};
+  Link link = link_entry(txn_.keys(), entry, account.chain);
+  entry.tag = std::move(link.tag);
+  account.chain = std::move(link.chain);
+
+  if (asset->paid_out && delta > 0) {
+    Payout payout{entry_id,   account.app, account.user_id, account.asset,        account.scope,
+                  delta,      id_,         entry.biz_type,  PayoutState::pending, 0,
+                  txn_.now(), "",          txn_.now()};
+    *payouts.Add() = describe(payout, false);
+    txn_.insert(wallet::payouts, std::move(payout));
+  }
+  txn_.insert(entries, std::move(entry));
+  txn_.put(accounts, std::move(account));
+  if (!std::exchange(asset->has_entries, true)) txn_.put(assets, std::move(*asset));
+  return balance;
+}
+
+}  // namespace laisee::wallet
