@@ -1,0 +1,54 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { it } from 'node:test';
+import { assertFields, forEachDatabase, install, ok } from '../support/index.mjs';
+import { inspect } from '../support/packets.mjs';
+import { Storm } from '../support/storm.mjs';
+
+forEachDatabase('laisee backup', (database) => {
+  if (database.kind !== 'sqlite') {
+    it("points to the database's own tools", async (t) => {
+      const site = await install(t, database);
+      const { code, stderr } = await site.run(['backup', 'saved']);
+      assert.equal(code, 2);
+      assert.match(stderr, /its own tools/);
+      assert.ok(!existsSync(path.join(site.folder, 'saved')));
+    });
+    return;
+  }
+
+  it('taken in a storm holds every claim acknowledged before it, and can be served', async (t) => {
+    const site = await install(t, database);
+    const storm = await Storm.start(t, site);
+    const acknowledged = [...storm.told];
+    const backup = await site.run(['backup', 'saved']);
+    assert.equal(backup.code, 0, backup.stderr);
+    await storm.paysThrough(site.server);
+    await storm.finish();
+    assert.equal(storm.retries, 0);
+
+    const saved = { flags: { data: 'saved' } };
+    assertFields(await site.run(['audit'], saved), { code: 0, stdout: 'The books balance.\n' });
+    assert.equal(statSync(path.join(site.folder, 'saved/master.key')).mode & 0o077, 0);
+    const restored = await site.startServer(saved);
+    const claimed = async () => (await inspect(storm.app.on(restored), storm.packet)).claimed_count;
+    const countInBackup = await claimed();
+    assert.ok(countInBackup < storm.told.size, 'the storm ended before the backup');
+    await Promise.all(acknowledged.map(async ([user, told]) => assertFields(await ok(storm.claim(restored, user)), told)));
+    assert.equal(await claimed(), countInBackup);
+    await ok(storm.claim(restored, 2));
+  });
+
+  it('never writes over an earlier backup or the live folder', async (t) => {
+    const site = await install(t, database);
+    assert.equal((await site.run(['backup', 'saved'])).code, 0);
+    for (const folder of [path.join(site.folder, 'saved'), site.dataFolder]) {
+      const files = readdirSync(folder);
+      const { code, stderr } = await site.run(['backup', folder]);
+      assert.equal(code, 2);
+      assert.match(stderr, /not empty/);
+      assert.deepEqual(readdirSync(folder), files);
+    }
+  });
+});

@@ -1,0 +1,51 @@
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { command, forEachDatabase, install, ok, pluck, refused } from '../support/index.mjs';
+import { claim, newPacket, packetApp } from '../support/packets.mjs';
+
+const writeLock = (kind) => (kind === 'sqlite' ? 'BEGIN IMMEDIATE' : 'BEGIN; SELECT balance FROM accounts FOR UPDATE');
+
+/** Ends the connections to the installation's own database, as a database's idle time-out would. */
+async function dropConnections(site) {
+  if (site.kind === 'postgres') {
+    const others = "datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
+    return (await site.sql(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE ${others}`)).length;
+  }
+  const ids = await site.sql(
+    'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()',
+  );
+  await site.sql(ids.map(([id]) => `KILL CONNECTION ${id}`).join(';'));
+  return ids.length;
+}
+
+forEachDatabase('trouble with the database', (database) => {
+  it('gives a 503 while the write lock is held, and passes without a restart', async (t) => {
+    const site = await install(t, database);
+    const app = await site.newApp();
+    await app.credit(1, 100);
+    const request = command({ user_id: 1, amount: 10 });
+    const release = await site.database.hold(writeLock(site.kind));
+    const answer = await app.move('credit', request);
+    const balanceMeanwhile = await app.balance(1);
+    await release();
+
+    await refused(answer, 503, 'UNAVAILABLE');
+    assert.match(answer.headers['retry-after'], /^\d+$/);
+    assert.equal(balanceMeanwhile, 100);
+    assert.equal((await ok(app.move('credit', request))).balance_after, 110);
+    assert.equal((await app.credit(1, 1)).balance_after, 111);
+  });
+
+  if (database.kind === 'sqlite') return;
+
+  it('goes unnoticed when idle connections are dropped', async (t) => {
+    const site = await install(t, database);
+    const app = await packetApp(site);
+    const packet = await newPacket(app, { split: 'equal' });
+    for (const user of [2, 3, 4]) {
+      assert.ok((await dropConnections(site)) > 0);
+      await ok(claim(app.player(user), packet));
+      assert.deepEqual(pluck(await app.entries(user), 'delta'), [20]);
+    }
+  });
+});
