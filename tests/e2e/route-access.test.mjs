@@ -17,9 +17,10 @@ import {
 const ALL_RIGHTS = [...SERVER_RIGHTS, 'metrics', 'view', 'campaigns', 'finance', 'own'];
 
 // The only routes that need no credentials. Opening another takes a deliberate change to this list.
-const OPEN_ROUTES = [];
+const OPEN_ROUTES = ['POST /api/v1/admin/setup', 'POST /api/v1/admin/session'];
 
-const INSTALLATION_ROUTES = /^POST \/api\/v1\/admin\/apps$/;
+// What concerns every app is beyond a key that is limited to one.
+const INSTALLATION_ROUTES = ['POST /api/v1/admin/apps'];
 
 const call = (client, { method, path }) =>
   client.request(method, path, ['POST', 'PUT'].includes(method) ? {} : undefined);
@@ -120,8 +121,7 @@ suite('every route', (site) => {
     for (const route of await keyedRoutes()) {
       await assertAdmitted(call(app.admin, route));
       const answer = await call(having[route.right], route);
-      // What concerns every app is beyond a key that is limited to one.
-      if (INSTALLATION_ROUTES.test(route.name)) await forbidden(answer);
+      if (INSTALLATION_ROUTES.includes(route.name)) await forbidden(answer);
       else await assertAdmitted(answer);
     }
   });
