@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from baseline.claims import WORKLOADS
 from harness.databases import DatabaseServer
-from harness.laisee import audited_laisee
+from harness.laisee import Laisee, audited_laisee
 from harness.processes import HOST, Server, free_port, go_program, scratch_folder, serving
 
 DURABLE_BASELINES = ("rowlock", "redis-sql")
@@ -54,14 +54,8 @@ class Contender:
 
     @contextmanager
     def _start_laisee(self, node_count: int) -> Iterator[Deployment]:
-        """Sets up what `send_packets` expects: its sender, room and tiers."""
-        counts = sorted({shares for shares, _ in WORKLOADS.values()})
         with audited_laisee(self.database, node_count, JWT_SECRET) as laisee:
-            laisee.call("PUT", "/api/v1/admin/activity/red-packets/config", enabled=True, count_tiers=counts,
-                        amount_tiers=[10 * count for count in counts], expire_seconds=86_400, daily_send_limit=10**9)
-            laisee.call("PUT", "/api/v1/server/rooms/100001", region_id=1)
-            laisee.call("POST", "/api/v1/server/wallet/credit", command_id="funds", user_id=1, asset="COIN",
-                        amount=10**12)
+            allow_packets(laisee)
             yield Deployment(laisee.nodes)
 
     @contextmanager
@@ -81,6 +75,15 @@ class Contender:
                 port = free_port()
                 nodes.append(stack.enter_context(serving([*command, "-listen", f"{HOST}:{port}"], port)))
             yield Deployment(nodes, redis)
+
+
+def allow_packets(laisee: Laisee) -> None:
+    """Sets up what `send_packets` expects: its sender, room and tiers."""
+    counts = sorted({shares for shares, _ in WORKLOADS.values()})
+    laisee.call("PUT", "/api/v1/admin/activity/red-packets/config", enabled=True, count_tiers=counts,
+                amount_tiers=[10 * count for count in counts], expire_seconds=86_400, daily_send_limit=10**9)
+    laisee.call("PUT", "/api/v1/server/rooms/100001", region_id=1)
+    laisee.call("POST", "/api/v1/server/wallet/credit", command_id="funds", user_id=1, asset="COIN", amount=10**12)
 
 
 def go_dsn(url: str) -> str:

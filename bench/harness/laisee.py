@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.databases import DatabaseServer
-from harness.processes import HOST, ROOT, Server, free_port, run, scratch_folder, serving
+from harness.processes import HOST, ROOT, Command, Server, free_port, run, scratch_folder, serving
 
 
 @functools.cache
@@ -40,7 +40,8 @@ class Laisee:
 
 
 @contextmanager
-def audited_laisee(database: DatabaseServer | None, node_count: int, jwt_secret: str) -> Iterator[Laisee]:
+def audited_laisee(database: DatabaseServer | None, node_count: int, jwt_secret: str,
+                   flags: Command = ()) -> Iterator[Laisee]:
     """Without a database server it uses SQLite. Books that do not balance end the benchmark."""
     admin_key = secrets.token_hex(32)
     env = {name: value for name, value in os.environ.items() if not name.startswith("LAISEE_")}
@@ -52,7 +53,7 @@ def audited_laisee(database: DatabaseServer | None, node_count: int, jwt_secret:
             nodes = []
             for index in range(node_count):
                 port = free_port()
-                command = [binary(), "serve", "--data", folder / str(index), "--listen", f"{HOST}:{port}"]
+                command = [binary(), "serve", "--data", folder / str(index), "--listen", f"{HOST}:{port}", *flags]
                 nodes.append(running.enter_context(serving(command, port, env)))
             yield Laisee(nodes, admin_key)
         run([binary(), "audit", "--data", folder / "0"], env)

@@ -1,0 +1,1 @@
+"""Benchmarks of how events leave laisee, and of gRPC."""
