@@ -2,6 +2,7 @@
 
 #include <fmt/compile.h>
 
+#include "core/ensure.h"
 #include "core/log.h"
 #include "core/metrics.h"
 #include "core/random.h"
@@ -15,6 +16,26 @@ struct Series {
 };
 
 }  // namespace
+
+std::vector<Operation> contract_operations() {
+  std::vector<Operation> operations;
+  for (const auto& file : contract_files().file()) {
+    for (const auto& listed : file.service()) {
+      const auto* service =
+          pb::DescriptorPool::generated_pool()->FindServiceByName(file.package() + "." + listed.name());
+      ensure(service != nullptr, "every service of the contract is linked in");
+      for (int i = 0; i < service->method_count(); ++i) {
+        const pb::MethodDescriptor* method = service->method(i);
+        operations.push_back({method,
+                              &method->options().GetExtension(v1::operation),
+                              &shape_of(method->input_type()),
+                              pb::MessageFactory::generated_factory()->GetPrototype(method->input_type()),
+                              {}});
+      }
+    }
+  }
+  return operations;
+}
 
 std::string new_request_id() { return fmt::format(FMT_COMPILE("{:015x}"), system_random()() >> 4); }
 

@@ -21,6 +21,9 @@ struct Operation {
   Handler handler;
 };
 
+// Every RPC, still without its handler.
+std::vector<Operation> contract_operations();
+
 std::string new_request_id();
 
 // One request, from when it is understood until it is answered, whatever it came by.

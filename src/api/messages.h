@@ -25,6 +25,15 @@ Message unpack(const std::string& bytes) {
 // Copies the fields that the request's `update_mask` names, or all if it has none, except read-only ones.
 Status apply_update(const pb::Message& request, const pb::Message& given, pb::Message& stored);
 
+// A copy without the read-only fields.
+template <class Message>
+Message writable_fields(Message message) {
+  for (const Field& field : shape_of(Message::descriptor()).fields) {
+    if (field.rule->read_only()) Message::GetReflection()->ClearField(&message, field.descriptor);
+  }
+  return message;
+}
+
 struct Page {
   explicit Page(const v1::PageRequest& request)
       : number(request.has_page() ? request.page() : 1), size(request.has_page_size() ? request.page_size() : 20) {}

@@ -49,23 +49,7 @@ struct Registry::Pool {
 };
 
 Registry::Registry(store::Store& store, std::size_t reader_threads)
-    : store_(store), readers_(std::make_unique<Pool>(reader_threads)) {
-  for (const auto& file : contract_files().file()) {
-    for (const auto& listed : file.service()) {
-      const auto* service =
-          pb::DescriptorPool::generated_pool()->FindServiceByName(file.package() + "." + listed.name());
-      ensure(service != nullptr, "every service of the contract is linked in");
-      for (int i = 0; i < service->method_count(); ++i) {
-        const pb::MethodDescriptor* method = service->method(i);
-        operations_.push_back({method,
-                               &method->options().GetExtension(v1::operation),
-                               &shape_of(method->input_type()),
-                               pb::MessageFactory::generated_factory()->GetPrototype(method->input_type()),
-                               {}});
-      }
-    }
-  }
-}
+    : store_(store), operations_(contract_operations()), readers_(std::make_unique<Pool>(reader_threads)) {}
 
 Registry::~Registry() = default;
 

@@ -103,8 +103,7 @@ class Registry {
   // Writes an admin change to the audit log.
   RecordChange record_change;
   // Holds back an answer that lists `payouts` until it can give their status.
-  std::function<void(const Call&, pb::RepeatedPtrField<v1::Payout>&, std::move_only_function<void()> answer)>
-      await_payouts;
+  std::function<void(pb::RepeatedPtrField<v1::Payout>&, std::move_only_function<void()> answer)> await_payouts;
 
  private:
   template <class Served>
@@ -113,7 +112,8 @@ class Registry {
     Queued(Registry& owner, CallPtr served, Extras&&... extras)
         : registry(owner),
           call(std::move(served)),
-          command{{*call, static_cast<const typename Served::Request&>(*call->request)},
+          command{{Write<typename Served::Request, typename Served::Response>{
+                      *call, static_cast<const typename Served::Request&>(*call->request)}},
                   std::forward<Extras>(extras)...} {}
 
     void want(store::Wants& wants) override { command.want(wants); }
@@ -132,7 +132,7 @@ class Registry {
       if (!outcome) return call->answer(std::unexpected(std::move(outcome.error())));
       if constexpr (requires { response->payouts(); }) {
         if (auto& payouts = *response->mutable_payouts(); !payouts.empty() && registry.await_payouts) {
-          return registry.await_payouts(*call, payouts, [call = call, held = std::move(response)]() mutable {
+          return registry.await_payouts(payouts, [call = call, held = std::move(response)]() mutable {
             call->answer(Result<MessagePtr>(std::move(held)));
           });
         }

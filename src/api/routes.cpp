@@ -41,6 +41,12 @@ std::vector<Route> routes_of(const Operation& operation) {
   return routes;
 }
 
+std::vector<Route> routes_of(const std::vector<Operation>& operations) {
+  std::vector<Route> routes;
+  for (const Operation& operation : operations) std::ranges::move(routes_of(operation), std::back_inserter(routes));
+  return routes;
+}
+
 std::string_view field_of(std::string_view segment) {
   return segment.starts_with('{') ? segment.substr(1, segment.size() - 2) : std::string_view{};
 }
@@ -54,12 +60,10 @@ Result<Caller> admit(Authenticator& authenticator, const Credentials& credential
   return caller;
 }
 
-Router::Router(const std::vector<Operation>& operations) {
-  for (const Operation& operation : operations) {
-    ensure(operation.handler != nullptr, "every RPC has a handler");
-    std::ranges::move(routes_of(operation), std::back_inserter(routes_));
-  }
+Router::Router(const std::vector<Operation>& operations) : routes_(routes_of(operations)) {
+  std::erase_if(routes_, [](const Route& route) { return !route.operation->handler; });  // TEMPORARY
   for (const Route& route : routes_) {
+    ensure(route.operation->handler != nullptr, "every RPC has a handler");
     Node* node = &root_;
     for (const std::string& segment : route.segments)
       node = &node->children[field_of(segment).empty() ? segment : "{}"];

@@ -20,6 +20,7 @@ struct Route {
 
 // The routes that the contract gives the operation, and the backend's twin of each player route.
 std::vector<Route> routes_of(const Operation& operation);
+std::vector<Route> routes_of(const std::vector<Operation>& operations);
 
 // The field that a segment such as "{room_id}" fills; empty for a literal one.
 std::string_view field_of(std::string_view segment);

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 
+#include "api/openapi.h"
 #include "cli/product.h"
+#include "delivery/delivery.h"
 #include "store/copy.h"
 
 namespace laisee::cli {
@@ -56,9 +58,29 @@ int backup(const Location& location, const fs::path& destination) {
   const fs::path draft = destination / "unfinished.db";
   write_private_file(copy.key_file(), source.master_key() + "\n");
   store::copy_sqlite_file(fs::absolute(location.database_file()), fs::absolute(draft));
+  {
+    store::Database copied(store::sqlite_connector(fs::absolute(draft)), source.master_key());
+    store::Store store(copied);
+    delivery::doubt_pending_payouts(store);
+    copied.close_idle();
+  }
   fs::rename(draft, copy.database_file());
   sync_to_disk(copy.database_file());
   fmt::print("Backed up to {0}, master key included. `laisee serve --data {0}` opens it.\n", destination.string());
+  return 0;
+}
+
+int mark_restored(const Location& location) {
+  store::require_version(Storage(location, Storage::Use::read).database(), migrations().size());
+  Storage storage(location, Storage::Use::own);
+  store::Store store(storage.database());
+  fmt::print("Pending gRPC payouts marked unknown: {}\n", delivery::doubt_pending_payouts(store));
+  return 0;
+}
+
+int print_openapi() {
+  const std::vector<api::Operation> operations = api::contract_operations();
+  fmt::print("{}\n", api::openapi_document(api::routes_of(operations)));
   return 0;
 }
 
@@ -68,7 +90,7 @@ int copy(const Location& from, Location to) {
   to.master_key = source.master_key();
   Storage target(to, Storage::Use::own);
   store::Tables tables = all_tables();
-  // With this one last, a copy that was cut short is no installation.
+  // With this one last, a copy that was cut short is no installation, and `serve` refuses it.
   tables.push_back(&store::installation);
   const auto connect = [&] { return target.database().connector()(store::Role::writer); };
   if (const store::Schema* used = store::first_table_with_rows(*connect(), tables)) {

@@ -11,6 +11,8 @@ Location location_of(const Settings& settings);
 int serve(const Settings& settings);
 int audit(const Location& location);
 int backup(const Location& location, const std::filesystem::path& destination);
+int mark_restored(const Location& location);
+int print_openapi();
 int copy(const Location& from, Location to);
 
 struct TokenOptions {

@@ -66,6 +66,10 @@ int run(int argc, char** argv) {
   target->add_option("--to-database", to_url, "A postgres:// or mysql:// URL");
   target->add_option("--to-data", to_folder, "A data folder, for SQLite");
 
+  const CLI::App* restoring =
+      app.add_subcommand("restored", "After restoring a database by its own tools: mark pending gRPC payouts unknown");
+  const CLI::App* describing = app.add_subcommand("openapi", "Print the OpenAPI document");
+
   CLI11_PARSE(app, argc, argv);
   const Settings settings(flags, config_file);
   log::set_level(log_level(settings));
@@ -73,6 +77,8 @@ int run(int argc, char** argv) {
   if (issuing->parsed()) return print_token(settings, token);
   if (backing_up->parsed()) return backup(location_of(settings), backup_folder);
   if (copying->parsed()) return copy(location_of(settings), {to_folder, to_url, ""});
+  if (restoring->parsed()) return mark_restored(location_of(settings));
+  if (describing->parsed()) return print_openapi();
   return serve(settings);
 }
 

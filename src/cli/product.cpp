@@ -1,17 +1,19 @@
 #include "cli/product.h"
 
+#include "delivery/delivery.h"
 #include "events/events.h"
 #include "packets/packets.h"
 #include "rooms/rooms.h"
+#include "store/leases.h"
 #include "store/receipts.h"
 #include "wallet/wallet.h"
 
 namespace laisee::cli {
 
 store::Tables all_tables() {
-  store::Tables all{&store::receipts, &store::answers};
+  store::Tables all{&store::receipts, &store::answers, &store::leases};
   for (const store::Tables& tables :
-       {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables()}) {
+       {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables(), delivery::tables()}) {
     all.insert(all.end(), tables.begin(), tables.end());
   }
   return all;
@@ -34,17 +36,21 @@ Node::Node(store::Database& database, const Options& options)
       generated(access::set_up(store, options.first)),
       directory(store, options.first.default_app, options.first.admin_key),
       registry(store, options.read_threads),
-      jobs{directory.refresh_job(), events::numbering_job(store), packets::settling_job(store)} {
+      jobs{directory.refresh_job(), events::numbering_job(store), packets::settling_job(store),
+           delivery::relay_job(store, options.guard), delivery::pruning_job(store)} {
   events::serve(registry);
   access::serve(registry, directory);
   rooms::serve(registry);
   wallet::serve(registry);
   packets::serve(registry);
+  delivery::serve(registry, options.guard);
+  delivery::await_payouts(registry);
 }
 
 // Queued commands and reads use the features, so they end first.
 Node::~Node() {
   workers_.clear();
+  jobs.clear();
   registry.stop();
   store.stop();
 }

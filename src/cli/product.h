@@ -1,6 +1,7 @@
 #pragma once
 
 #include "access/access.h"
+#include "delivery/address_guard.h"
 #include "store/findings.h"
 #include "store/migrations.h"
 
@@ -18,6 +19,7 @@ class Node {
   struct Options {
     access::FirstSettings first;
     std::size_t read_threads = 4;
+    delivery::AddressGuard guard{};
     store::Store::TestControls controls{};
   };
 

@@ -1,18 +1,22 @@
 #include <csignal>
 
+#include "api/grpc_server.h"
 #include "api/http_front.h"
 #include "api/http_server.h"
 #include "cli/commands.h"
 #include "cli/product.h"
 #include "core/log.h"
+#include "delivery/delivery.h"
 
 namespace laisee::cli {
 namespace {
 
 // Longer than a command can wait and run.
 constexpr std::chrono::seconds kDrainPatience{15};
+// Shorter, because a client that watches our health always uses it up.
+constexpr std::chrono::seconds kGrpcDrainPatience{3};
 
-// Threads inherit the mask, so only `sigwait` sees these.
+// Threads inherit the mask, so only `sigtimedwait` sees these.
 sigset_t block_stop_signals() {
   sigset_t signals;
   sigemptyset(&signals);
@@ -36,10 +40,13 @@ int serve(const Settings& settings) {
   const api::Endpoint endpoint = settings.endpoint("listen");
   const std::chrono::seconds drain_delay{
       settings.number("drain_seconds", is_local_host(endpoint.host) ? 0 : 5, 0, 600)};
-  api::HttpPolicy policy{Networks(settings.list("trusted_proxies")), settings.list("cors_origins")};
+  api::HttpPolicy policy{settings.networks("trusted_proxies"), settings.list("cors_origins")};
   const Node::Options options{
       {settings.text("default_app"), settings.secret("admin_key"), settings.secret("jwt_secret")},
-      static_cast<std::size_t>(settings.number("read_threads", 4, 1, 256))};
+      static_cast<std::size_t>(settings.number("read_threads", 4, 1, 256)),
+      {settings.flag("allow_private_destinations")}};
+  const auto grpc_endpoint =
+      settings.text("grpc_listen").empty() ? std::nullopt : std::optional{settings.endpoint("grpc_listen")};
   const std::int64_t http_threads =
       settings.number("http_threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 16U), 1, 256);
 
@@ -51,6 +58,12 @@ int serve(const Settings& settings) {
   show_secrets(node.generated);
 
   api::HttpFront front(node.registry, node.directory, std::move(policy));
+  delivery::serve_stream(front, node.directory, node.store);
+  std::optional<api::GrpcServer> grpc;
+  if (grpc_endpoint) {
+    grpc.emplace(*grpc_endpoint, settings.list("grpc_services"), node.registry, node.directory);
+    fmt::print("gRPC is listening on {}\n", grpc->endpoint().authority());
+  }
   node.start_jobs();
   http.start(front);
   const std::string url = (endpoint.certificate_file.empty() ? "http://" : "https://") + http.endpoint().authority();
@@ -61,12 +74,17 @@ int serve(const Settings& settings) {
   std::ignore = std::fflush(stdout);
   log::info("serving", {{"url", url}, {"version", LAISEE_VERSION}});
 
+  const timespec look_every{.tv_nsec = 250'000'000};
   int signal = 0;
-  sigwait(&stop_signals, &signal);
+  for (bool serving = true; (signal = sigtimedwait(&stop_signals, nullptr, &look_every)) < 0;) {
+    if (grpc && serving != node.store.healthy()) grpc->set_serving(serving = !serving);
+  }
   // A load balancer goes on sending for a while after the signal.
   log::info("draining");
   front.withdraw();
+  if (grpc) grpc->set_serving(false);
   if (signal == SIGTERM) std::this_thread::sleep_for(drain_delay);
+  if (grpc) grpc->drain(kGrpcDrainPatience);
   http.drain(kDrainPatience);
   return 0;
 }

@@ -29,7 +29,7 @@ constexpr std::array kSettings{
     SettingInfo{"trusted_proxies", "127.0.0.0/8,::1", "Addresses or ranges whose X-Forwarded-For is believed",
                 Kind::list},
     SettingInfo{"cors_origins", "", "Origins whose pages may call the API, or *", Kind::list},
-    SettingInfo{"allow_private_destinations", "false", "Let webhooks and other destinations be on private addresses",
+    SettingInfo{"allow_private_destinations", "false", "Let webhooks and Tencent IM be on private addresses",
                 Kind::flag},
     SettingInfo{"drain_seconds", "", "How long to go on serving after SIGTERM. Default 5, or 0 on loopback"},
     SettingInfo{"http_threads", "", "Default: half the cores"},
@@ -110,6 +110,14 @@ std::int64_t Settings::number(const std::string& key, std::int64_t fallback, std
   const std::int64_t value = text(key).empty() ? fallback : parse_integer(text(key)).value_or(min - 1);
   if (value < min || value > max) reject(key, fmt::format("must be a whole number from {} to {}", min, max));
   return value;
+}
+
+Networks Settings::networks(const std::string& key) const {
+  try {
+    return Networks(list(key));
+  } catch (const std::invalid_argument& error) {
+    reject(key, fmt::format("is wrong: {}", error.what()));
+  }
 }
 
 api::Endpoint Settings::endpoint(const std::string& key) const {

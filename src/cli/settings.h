@@ -37,6 +37,7 @@ class Settings {
   [[nodiscard]] bool flag(const std::string& key) const;
   [[nodiscard]] std::int64_t number(const std::string& key, std::int64_t fallback, std::int64_t min,
                                     std::int64_t max) const;
+  [[nodiscard]] Networks networks(const std::string& key) const;
   // With the TLS files.
   [[nodiscard]] api::Endpoint endpoint(const std::string& key) const;
 

@@ -1,6 +1,7 @@
 #include "events/events.h"
 
 #include "api/messages.h"
+#include "events/alerts.h"
 
 namespace laisee::events {
 namespace {
@@ -131,7 +132,7 @@ std::int64_t prune(store::Store& store, AppId app, Instant before, std::int64_t 
   return dropped;
 }
 
-store::Tables tables() { return {&heads, &unnumbered, &numbered}; }
+store::Tables tables() { return {&heads, &unnumbered, &numbered, &alerts}; }
 
 store::Job numbering_job(store::Store& store) {
   const auto advance = [&store] {

@@ -1,4 +1,6 @@
+#include "api/messages.h"
 #include "api/registry.h"
+#include "events/alerts.h"
 #include "events/events.h"
 
 namespace laisee::events {
@@ -25,8 +27,26 @@ Result<v1::ListEventsResponse> list_events(const api::Call& call, const v1::List
   return response;
 }
 
+Result<v1::ListAlertsResponse> list_alerts(const api::Call& call, const v1::ListAlertsRequest& request,
+                                           store::Reader& reader) {
+  v1::ListAlertsResponse response;
+  const store::Sql where = store::Sql("WHERE app = ?", {call.app()}).filter("kind = ?", request.kind());
+  for (const Alert& alert :
+       api::Page(request.paging()).select(reader, alerts, where, "id DESC", *response.mutable_paging())) {
+    v1::Alert& item = *response.add_items();
+    item.set_kind(alert.kind);
+    item.set_subject(alert.subject);
+    item.set_message(alert.message);
+    item.set_created_at_ms(epoch_ms(alert.created_at));
+  }
+  return response;
+}
+
 }  // namespace
 
-void serve(api::Registry& registry) { registry.read(list_events); }
+void serve(api::Registry& registry) {
+  registry.read(list_events);
+  registry.read(list_alerts);
+}
 
 }  // namespace laisee::events

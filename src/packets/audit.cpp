@@ -68,15 +68,18 @@ void audit(wallet::Books& books) {
   wallet::audit_caused(
       books,
       {"sending of packet", kCreateType,
-       "SELECT app, id AS source_id, sender_user_id AS user_id, transaction_id, -total_amount AS amount FROM packets"});
+       "SELECT app, id AS source_id, sender_user_id AS user_id, transaction_id, -total_amount AS amount FROM packets",
+       "rp_"});
   wallet::audit_caused(
       books, {"refund of packet", kRefundType,
               "SELECT app, id AS source_id, sender_user_id AS user_id, refund_transaction_id AS transaction_id, "
-              "remaining_amount AS amount FROM packets WHERE refund_transaction_id <> 0"});
+              "remaining_amount AS amount FROM packets WHERE refund_transaction_id <> 0",
+              "rp_"});
   wallet::audit_caused(books,
                        {"claim on packet", kClaimType,
                         "SELECT p.app, c.packet_id AS source_id, c.user_id, c.transaction_id, c.amount FROM claims c "
-                        "LEFT JOIN packets p ON p.id = c.packet_id WHERE c.transaction_id <> 0"});
+                        "LEFT JOIN packets p ON p.id = c.packet_id WHERE c.transaction_id <> 0",
+                        "rp_"});
 }
 
 }  // namespace laisee::packets

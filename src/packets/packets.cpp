@@ -1,10 +1,15 @@
 #include "packets/packets.h"
 
-#include "packets/tables.h"
+#include "packets/packet.h"
 
 namespace laisee::packets {
 
 store::Tables tables() { return {&configs, &packets, &share_runs, &claims, &entrants, &send_days}; }
+
+bool has_ended(store::Reader& reader, AppId app, std::string_view packet_id) {
+  const Packet* packet = PacketRef(packet_id).find(reader, app);
+  return packet == nullptr || packet->state != State::open || packet->due_at <= reader.now();
+}
 
 void serve(api::Registry& registry) {
   serve_config(registry);

@@ -13,6 +13,9 @@ void serve(api::Registry& registry);
 store::Job settling_job(store::Store& store);
 void audit(wallet::Books& books);
 
+// Whether nothing can be won from the packet any more.
+bool has_ended(store::Reader& reader, AppId app, std::string_view packet_id);
+
 // For `serve`, by the file that has them.
 void serve_config(api::Registry& registry);
 void serve_sending(api::Registry& registry);

@@ -8,11 +8,15 @@ void Database::read(Instant now, const std::function<void(Reader&)>& read) {
       return read_on(std::move(idle), now, read);
     } catch (const DatabaseError& error) {
       if (error.kind != DatabaseError::Kind::unavailable) throw;
-      const std::lock_guard lock(mutex_);
-      idle_.clear();
+      close_idle();
     }
   }
   read_on(connector_(Role::reader), now, read);
+}
+
+void Database::close_idle() {
+  const std::lock_guard lock(mutex_);
+  idle_.clear();
 }
 
 std::unique_ptr<Connection> Database::take_idle() {

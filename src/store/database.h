@@ -15,6 +15,9 @@ class Database {
   // `read` runs again from the start. Throws DatabaseError.
   void read(Instant now, const std::function<void(Reader&)>& read);
 
+  // SQLite folds its WAL into the file only if the writer is the last to close.
+  void close_idle();
+
   [[nodiscard]] const Connector& connector() const { return connector_; }
   [[nodiscard]] const Keyring& keys() const { return keys_; }
 

@@ -4,6 +4,9 @@
 
 #include <thread>
 
+#include "store/copy.h"
+#include "store/receipts.h"
+
 namespace laisee::store {
 namespace {
 
@@ -32,6 +35,12 @@ std::optional<std::size_t> checked_version(const Database& database, Connection&
 void run_steps(const Database& database, Connection& connection, const std::vector<Migration>& steps) {
   const auto found = checked_version(database, connection, steps.size());
   if (!found) {
+    // The second look tells this from another node's first start, which writes its version first.
+    if (first_table_with_rows(connection, {&receipts}) != nullptr &&
+        !checked_version(database, connection, steps.size())) {
+      throw std::runtime_error(
+          "the database holds a copy that was cut short, or another program's tables: give an empty one");
+    }
     connection.create(installation);
     connection.begin();
     connection.insert(installation, {{1, 0, key_check(database), 0}});

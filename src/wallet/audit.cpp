@@ -131,10 +131,12 @@ void audit_payouts(Books& books) {
 // The two sides are merged by sorting, which needs no index and no memory of ours.
 void audit_caused(Books& books, const Caused& caused) {
   const store::Sql sql(
-      fmt::format("SELECT app, source_id, user_id, transaction_id, SUM(row_count), SUM(entry_count) FROM ("
-                  "SELECT app, source_id, user_id, transaction_id, amount, 1 AS row_count, 0 AS entry_count FROM ({}) "
+      fmt::format("SELECT app, source_id, user_id, transaction_id, SUM(row_count), SUM(entry_count), MAX(name) FROM ("
+                  "SELECT app, source_id, user_id, transaction_id, amount, 1 AS row_count, 0 AS entry_count, '' AS "
+                  "name FROM ({}) "
                   "caused UNION ALL "
-                  "SELECT app, source_id, user_id, transaction_id, -delta, 0, 1 FROM entries WHERE biz_type = ?) sides "
+                  "SELECT app, source_id, user_id, transaction_id, -delta, 0, 1, counterparty FROM entries WHERE "
+                  "biz_type = ?) sides "
                   "GROUP BY app, source_id, user_id, transaction_id HAVING SUM(amount) <> 0 OR SUM(row_count) = 0 OR "
                   "SUM(entry_count) = 0",
                   caused.rows),
@@ -143,8 +145,9 @@ void audit_caused(Books& books, const Caused& caused) {
     const char* problem = row[4].number == 0   ? "its entries are there, but it is gone"
                           : row[5].number == 0 ? "it has no entry"
                                                : "its entries are for another amount";
-    books.findings.add("{} {:016x} of user {} (app {}, {}): {}", caused.what, row[1].number, row[2].number,
-                       books.app_codes[row[0].as<AppId>()], transaction_text(row[3].as<Id>()), problem);
+    books.findings.add("{} {} of user {} (app {}, {}): {}", caused.what,
+                       row[6].text.empty() ? format_id(caused.id_prefix, row[1].as<Id>()) : row[6].as<std::string>(),
+                       row[2].number, books.app_codes[row[0].as<AppId>()], transaction_text(row[3].as<Id>()), problem);
   });
 }
 

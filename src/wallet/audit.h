@@ -25,6 +25,8 @@ struct Caused {
   // SQL with the columns app, source_id, user_id, transaction_id, and `amount`: the sum of the
   // transaction's entries. Rows whose transaction_id is 0 must be left out.
   std::string_view rows;
+  // Before the source's id, in a finding about a row with no entry to name it.
+  std::string_view id_prefix;
 };
 
 // Proves that each of the rows has its entries, and that no other entry is of their type.
