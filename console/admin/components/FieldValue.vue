@@ -1,0 +1,30 @@
+<script setup lang="ts">
+import { computed } from 'vue';
+import { t } from '../../shared/language';
+import { parseJson } from '../../shared/numbers';
+import type { Values } from '../api/types';
+import { type Field, valueOf } from '../fields';
+import { isUnset, textOf } from '../fields/format';
+import { toneOf } from '../fields/words';
+import ProgressBar from './ProgressBar.vue';
+
+const { field, row } = defineProps<{ field: Field; row: Values }>();
+
+const value = computed(() => valueOf(field, row));
+const text = computed(() => textOf(field, value.value));
+const tone = computed(() => field.kind === 'choice' && toneOf(String(value.value)));
+const link = computed(() => field.link?.(String(value.value), row));
+const indented = (json: string) => JSON.stringify(parseJson(json), null, 2);
+</script>
+
+<template>
+  <span v-if="isUnset(field, value)" class="muted">{{ text }}</span>
+  <el-tag v-else-if="tone" :type="tone" disable-transitions>{{ text }}</el-tag>
+  <ProgressBar v-else-if="field.kind === 'progress'" :counts="value as number[]" />
+  <details v-else-if="field.kind === 'json'">
+    <summary>{{ t('Show', '展开') }}</summary>
+    <pre>{{ indented(text) }}</pre>
+  </details>
+  <router-link v-else-if="link" :to="link" :class="field.kind" :title="text">{{ text }}</router-link>
+  <span v-else :class="field.kind" :title="text">{{ text }}</span>
+</template>

@@ -1,0 +1,111 @@
+<script setup lang="ts">
+import { ElMessage } from 'element-plus';
+import { computed, nextTick, ref, shallowRef, useTemplateRef, watch } from 'vue';
+import { t } from '../../shared/language';
+import { type Field, applicable } from '../fields';
+import { isTime } from '../fields/format';
+import { problemsWith } from '../fields/validate';
+import { type Form, type Outcome, currentForm, requestOf } from '../lib/form';
+import { refresh } from '../lib/load';
+import { zone } from '../lib/time';
+import FailureNotice from './FailureNotice.vue';
+import FieldInput from './FieldInput.vue';
+
+const { form } = defineProps<{ form: Form }>();
+
+const body = useTemplateRef('body');
+const values = ref({ ...form.initial });
+const fields = computed(() => applicable(form.fields, values.value));
+const tried = ref(false);
+const problems = computed(() => (tried.value ? problemsWith(fields.value, values.value) : {}));
+const busy = ref(false);
+const error = shallowRef<unknown>();
+const outcome = shallowRef<Outcome>();
+
+// A cost holds only for the values that it was worked out from.
+const cost = ref('');
+watch(values, () => (cost.value = ''), { deep: true });
+const needsCost = computed(() => form.cost !== undefined && !cost.value);
+
+const hintFor = (field: Field) => (isTime(field) ? t(`In ${zone}.`, `时区 ${zone}。`) : field.hint);
+const close = () => (currentForm.value = undefined);
+const focus = (within: string) => body.value?.querySelector<HTMLElement>(`${within} :is(input, textarea)`)?.focus();
+
+async function advance() {
+  const request = requestOf(form, fields.value, values.value);
+  if (needsCost.value) {
+    cost.value = await form.cost!(request);
+    return;
+  }
+  const answer = await form.submit(request);
+  outcome.value = form.outcome?.(answer);
+  if (!outcome.value) {
+    close();
+    ElMessage.success(t('Done.', '操作成功。'));
+  }
+  await form.done?.(answer);
+  refresh();
+}
+
+async function submit() {
+  if (busy.value) return;
+  tried.value = true;
+  await nextTick();
+  if (Object.keys(problems.value).length > 0) return focus('.faulty');
+  busy.value = true;
+  error.value = await advance().catch((refusal: unknown) => refusal);
+  busy.value = false;
+}
+</script>
+
+<template>
+  <el-dialog
+    :model-value="true"
+    :title="form.title"
+    :width="form.fields.length > 5 ? 720 : 480"
+    :close-on-click-modal="false"
+    :close-on-press-escape="!busy"
+    :show-close="!busy"
+    align-center
+    @open-auto-focus="nextTick(() => focus(''))"
+    @close="close"
+  >
+    <div v-if="outcome" class="stack">
+      <el-alert type="success" show-icon :closable="false" :title="outcome.text" />
+      <code v-if="outcome.secret" class="secret">{{ outcome.secret }}</code>
+      <footer><el-button type="primary" @click="close">{{ t('Close', '关闭') }}</el-button></footer>
+    </div>
+    <el-form v-else class="stack" label-position="top" :disabled="busy && needsCost" @submit.prevent="submit">
+      <p v-if="form.intro">{{ form.intro }}</p>
+      <div v-if="fields.length > 0" ref="body" class="fields">
+        <el-form-item
+          v-for="field in fields"
+          :key="field.key"
+          :label="field.label"
+          :class="[`for-${field.kind}`, { 'faulty is-error': problems[field.key], 'is-required': field.required }]"
+        >
+          <FieldInput v-model="values[field.key]" :field="field" />
+          <small v-if="problems[field.key]" class="hint problem" role="alert">{{ problems[field.key] }}</small>
+          <small v-if="hintFor(field)" class="hint">{{ hintFor(field) }}</small>
+        </el-form-item>
+      </div>
+      <el-alert v-if="cost" type="warning" show-icon :closable="false" :title="cost" />
+      <FailureNotice v-if="error" :error="error" />
+      <footer>
+        <el-button :disabled="busy" @click="close">{{ t('Cancel', '取消') }}</el-button>
+        <el-button :type="form.danger && !needsCost ? 'danger' : 'primary'" native-type="submit" :loading="busy">
+          {{ needsCost ? t('Show the total', '查看总额') : (form.confirm ?? t('Save', '保存')) }}
+        </el-button>
+      </footer>
+    </el-form>
+  </el-dialog>
+</template>
+
+<style scoped>
+.fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(280px, 1fr)); gap: 12px 20px; }
+.el-form-item { margin: 0; align-self: start; }
+.for-rewards, .for-regionGroups, .for-longText { grid-column: 1 / -1; }
+.problem { color: var(--el-color-danger); }
+.secret { padding: 12px; background: var(--el-fill-color-light); overflow-wrap: anywhere; user-select: all; }
+footer { text-align: right; }
+</style>

@@ -1,0 +1,13 @@
+<script setup lang="ts">
+defineProps<{ title: string }>();
+</script>
+
+<template>
+  <el-card shadow="never" body-class="stack" role="region" :aria-label="title">
+    <header class="spread">
+      <h2>{{ title }}</h2>
+      <div><slot name="actions" /></div>
+    </header>
+    <slot />
+  </el-card>
+</template>

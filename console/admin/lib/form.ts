@@ -1,0 +1,65 @@
+import { shallowRef } from 'vue';
+import { call } from '../api/client';
+import type { Answer, Method, Path, Request, Values } from '../api/types';
+import { type Field, type FieldRef, isBlank, resolve } from '../fields';
+
+/** What a form shows after it has succeeded, in place of closing. */
+export interface Outcome {
+  text: string;
+  secret?: string;
+}
+
+interface Options<In, Out> {
+  title: string;
+  intro?: string;
+  /** The text of the button. Default "Save". */
+  confirm?: string;
+  danger?: boolean;
+  /** Says what this will cost. The operator must see it before they can confirm. */
+  cost?(request: In): string | Promise<string>;
+  outcome?(answer: Out): Outcome | undefined;
+  done?(answer: Out): unknown;
+}
+
+export interface Form extends Options<Values, unknown> {
+  fields: Field[];
+  initial: Values;
+  fixed: Values;
+  submit(request: Values): Promise<unknown>;
+}
+
+export const currentForm = shallowRef<Form>();
+
+/** Opens the dialog that makes one call. A `command_id` goes in `fixed`, so that a retry repeats it. */
+export function openForm<M extends Method, P extends Path<M>>(
+  method: M,
+  path: P,
+  options: NoInfer<Options<Request<M, P>, Answer<M, P>> & {
+    fields?: FieldRef<Request<M, P>>[];
+    initial?: Values;
+    fixed?: Partial<Request<M, P>>;
+  }>,
+) {
+  currentForm.value = {
+    ...(options as Options<Values, unknown>),
+    fields: resolve(options.fields ?? []),
+    initial: options.initial ?? {},
+    fixed: (options.fixed ?? {}) as Values,
+    submit: (request) => call(method, path, request),
+  };
+}
+
+function cleared(previous: unknown) {
+  if (Array.isArray(previous)) return [];
+  return typeof previous === 'string' ? '' : 0;
+}
+
+/** A blank field is left out, so that its default applies, unless the operator has just cleared it. */
+export function requestOf(form: Form, fields: Field[], values: Values): Values {
+  const request = { ...form.fixed };
+  for (const { key } of fields) {
+    if (!isBlank(values[key])) request[key] = values[key];
+    else if (!isBlank(form.initial[key])) request[key] = cleared(form.initial[key]);
+  }
+  return request;
+}

@@ -1,0 +1,89 @@
+import { t } from '../../../shared/language';
+import { api, caller } from '../../api/client';
+import { required } from '../../fields';
+import { removal, shownOnce } from '../../lib/actions';
+import { openForm } from '../../lib/form';
+import { defineList } from '../../lib/list';
+import { loadApps, switchApp } from '../../lib/session';
+import { defineSettings } from '../../lib/settings';
+
+const unchecked = { kind: 'text', none: t('Not checked', '不校验') } as const;
+const claim = (standard: string, english: string, chinese: string) =>
+  ({ kind: 'text', none: standard, label: t(`Claim for the ${english}`, `${chinese}字段`) }) as const;
+
+export const appSettings = defineSettings('/app', {
+  right: 'own',
+  fetch: async () => (await api.get('/app')).app!,
+  fields: [
+    'name',
+    { key: 'token_issuer', ...unchecked, label: t('Token issuer (iss)', '令牌签发方（iss）') },
+    { key: 'token_audience', ...unchecked, label: t('Token audience (aud)', '令牌受众（aud）') },
+    { key: 'user_claim', ...claim('sub', 'user', '用户') },
+    { key: 'level_claim', ...claim('level', 'level', '等级') },
+    { key: 'channel_claim', ...claim('channel', 'channel', '渠道') },
+    { key: 'device_claim', ...claim('device_id', 'device', '设备') },
+    { key: 'star_claim', ...claim('star_id', 'star', '明星') },
+    { key: 'region_claim', ...claim('region_id', 'region', '区域') },
+  ],
+});
+
+const newApp = t('New app', '新建应用');
+
+export const apps = defineList('/apps', {
+  empty: t('No apps.', '没有应用。'),
+  columns: ['app_code', 'name', 'created_at_ms'],
+  actions: [{
+    label: newApp,
+    right: 'own',
+    when: () => Boolean(caller.session?.operator?.every_app),
+    run: () => openForm('post', '/apps', {
+      title: newApp,
+      fields: [{ ...required('app_code'), hint: t('Letters, digits and _ . - only. It cannot change.', '仅限字母、数字和 _ . -，创建后不可修改。') }, 'name'],
+      done: loadApps,
+    }),
+  }],
+  rowActions: [{
+    label: t('Switch to it', '切换'),
+    right: 'view',
+    when: (app) => app.app_code !== caller.app,
+    run: (app) => switchApp(app.app_code),
+  }],
+});
+
+const newKey = t('New key', '新建密钥');
+
+export const tokenKeys = defineList('/token-keys', {
+  empty: t('No keys, so no player can sign in. Add the one that your login signs with.', '还没有密钥，玩家无法登录。请添加登录系统签名所用的密钥。'),
+  columns: ['name', 'key_id', 'algorithm', 'created_at_ms'],
+  actions: [{
+    label: newKey,
+    right: 'own',
+    run: () => openForm('post', '/token-keys', {
+      title: newKey,
+      initial: { algorithm: 'HS256' },
+      fields: ['name', required('algorithm'), {
+        key: 'key', kind: 'longText', required: true, label: t('Key', '密钥'),
+        hint: t('For HS256, the secret, of 32 characters or more. Otherwise the public key, as PEM.', 'HS256 填写至少 32 个字符的密钥，其他算法填写 PEM 公钥。'),
+      }],
+    }),
+  }],
+  rowActions: [removal('/token-keys/{key_id}', 'own', t('Tokens that were signed with it stop working.', '用它签发的令牌将立即失效。'))],
+});
+
+export const apiKeys = defineList('/api-keys', {
+  empty: t('No API keys yet. Your backend needs one.', '还没有 API 密钥，后端接入时需要创建。'),
+  columns: ['name', 'key_id', { key: 'rights', kind: 'texts' }, 'created_at_ms'],
+  actions: [{
+    label: newKey,
+    right: 'own',
+    run: () => openForm('post', '/api-keys', {
+      title: newKey,
+      fields: [required('name'), {
+        ...required('rights'),
+        hint: t('The last four are for admin routes. Give only what is needed.', '最后四项用于管理接口。请只授予所需的权限。'),
+      }],
+      outcome: ({ key }) => shownOnce(key?.secret),
+    }),
+  }],
+  rowActions: [removal('/api-keys/{key_id}', 'own', t('Calls with it are refused from now on.', '使用它的调用将立即被拒绝。'))],
+});

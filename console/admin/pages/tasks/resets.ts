@@ -1,0 +1,50 @@
+import { t } from '../../../shared/language';
+import { commandId, grouped } from '../../../shared/numbers';
+import { api } from '../../api/client';
+import { rewardsText } from '../../fields/format';
+import { openForm } from '../../lib/form';
+import { defineList } from '../../lib/list';
+import { defineSettings } from '../../lib/settings';
+
+export const resetTime = defineSettings('/tasks/config', {
+  right: 'campaigns',
+  fetch: async () => (await api.get('/tasks/config')).config!,
+  fields: [
+    {
+      key: 'reset_time', kind: 'text', required: true, label: t('The day turns at', '每日重置时间'),
+      hint: t('HH:MM. Weeks turn on Monday, and months on the 1st.', '格式 HH:MM。每周一、每月 1 日同一时间重置。'),
+    },
+    { key: 'time_zone', kind: 'zone', required: true, label: t('In the zone', '所在时区') },
+  ],
+  facts: [{ key: 'next_reset_at_ms', kind: 'time', label: t('Next turn', '下次重置') }],
+});
+
+const star = { key: 'star_id', none: t('Every star', '全部明星') } as const;
+const resetNow = t('Reset now', '立即重置');
+
+export const resets = defineList('/tasks/reset-log', {
+  empty: t('There has been no reset.', '还没有重置记录。'),
+  columns: [
+    { key: 'reset_at_ms', kind: 'time', label: t('Time', '时间') },
+    { key: 'reset_type', kind: 'choice', label: t('Kind', '类型') },
+    star, 'actor', 'reason',
+  ],
+  actions: [{
+    label: resetNow,
+    right: 'campaigns',
+    danger: true,
+    run: () => openForm('post', '/tasks/reset', {
+      title: resetNow,
+      intro: t('Reopens this period’s tasks, so that they can be earned again.', '重新开放本周期的任务，用户可以再次完成并领奖。'),
+      confirm: resetNow,
+      danger: true,
+      fixed: { command_id: commandId() },
+      fields: [star, 'reason'],
+      async cost({ star_id }) {
+        const { claimed_count, cost } = await api.get('/tasks/reset/preview', { star_id });
+        const [count, total] = [grouped(claimed_count), rewardsText(cost)];
+        return t(`${count} claimed tasks could pay again: ${total} in all.`, `${count} 个已领奖的任务可再次领取，共 ${total}。`);
+      },
+    }),
+  }],
+});

@@ -1,0 +1,44 @@
+import { t } from './language';
+import { parseJson } from './numbers';
+
+const advice: Record<string, string> = {
+  INVALID_ARGUMENT: t('Correct this and try again.', '填写有误，请修改后重试。'),
+  UNAUTHENTICATED: t('Check the name and password, and sign in again.', '请检查用户名和密码后重新登录。'),
+  FORBIDDEN: t('This is not allowed. Ask an owner.', '无权进行此操作，请联系所有者。'),
+  NOT_FOUND: t('Not found. Check the id and the app.', '未找到，请检查 ID 和当前应用。'),
+  REQUEST_CONFLICT: t('This clashes with an earlier change. Reload and check.', '与已有的更改冲突，请刷新后核对。'),
+  TOO_LARGE: t('Too large. Split it into smaller parts.', '内容过大，请拆分后重试。'),
+  RATE_LIMITED: t('Too many tries. Wait a moment.', '尝试过于频繁，请稍后再试。'),
+  UNAVAILABLE: t('The server did not answer. It is safe to try again.', '服务器没有响应，可以放心重试。'),
+  INSUFFICIENT_BALANCE: t('The balance is too low. Use a smaller amount.', '余额不足，请减少金额。'),
+  BALANCE_LIMIT: t('The balance would be too large. Use a smaller amount.', '余额将超出上限，请减少金额。'),
+  ASSET_IN_USE: t('The asset has entries. Declare a new one instead.', '该资产已有流水，请另建资产。'),
+  USER_FROZEN: t('The account is frozen.', '账号已冻结。'),
+  DAILY_SEND_LIMIT_REACHED: t('No more packets today. Come back tomorrow.', '今日发送次数已用完，请明天再来。'),
+  RED_PACKET_AMOUNT_TOO_SMALL: t('Send more coins, or fewer shares.', '请增加金额或减少个数。'),
+  RED_PACKET_ALREADY_CLAIMED: t('You have opened this one already.', '你已经抢过这个红包了。'),
+  RED_PACKET_EXPIRED: t('This packet has expired.', '红包已过期。'),
+  RED_PACKET_NOT_OPEN: t('Not yet. Wait for the countdown.', '还没开抢，请等待倒计时结束。'),
+  RED_PACKET_SOLD_OUT: t('Too slow! It is all gone.', '手慢了，红包抢完了。'),
+  CODE_INVALID: t('No such code. Check it for typing mistakes.', '礼包码不存在，请检查是否输错。'),
+  CODE_USED: t('This code has been used.', '该礼包码已被使用。'),
+  CODE_LIMIT_REACHED: t('You have had this gift already.', '你已经领过这个礼包了。'),
+  RISK_BLOCKED: t('Too many wrong codes. Try again later.', '输错次数过多，请稍后再试。'),
+};
+
+/** `message` says what to do, in the page's language. `detail` has the server's own words. */
+export class Refusal extends Error {
+  constructor(readonly code: string, readonly detail = '', readonly requestId = '') {
+    super(advice[code] ?? t('The server refused this.', '服务器拒绝了此操作，原因如下。'));
+  }
+}
+
+/** `fetch`, but anything other than a success throws a Refusal. */
+export async function fetchOk(url: string, options?: RequestInit) {
+  const response = await fetch(url, options).catch(() => undefined);
+  if (response?.ok) return response;
+  // A proxy's error page is not an envelope.
+  if (!response?.headers.get('content-type')?.includes('json')) throw new Refusal('UNAVAILABLE');
+  const { code, message, request_id } = parseJson(await response.text()) as Record<string, string>;
+  throw new Refusal(code, message, request_id);
+}
