@@ -1,6 +1,6 @@
 // A gRPC payout has no idempotency key, so a call that may have applied must never be made again.
 import assert from 'node:assert/strict';
-import { it } from 'node:test';
+import { describe, it } from 'node:test';
 import { KEEP_TRYING, LOOPBACK, SQLITE } from '../support/destinations.mjs';
 import {
   ascending,
@@ -108,7 +108,7 @@ function answerTests(site) {
 
 suite('a payout by gRPC', answerTests, { on: [SQLITE], ...LOOPBACK });
 
-forEachDatabase('no payout by gRPC is sent twice', (database) => {
+function repeatTests(database) {
   it('after a crash in mid-call', async (t) => {
     const site = await install(t, database, LOOPBACK);
     const { app, service } = await connected(t, site, { answer: inTurn(neverAnswer, answerBase(0)) });
@@ -138,7 +138,10 @@ forEachDatabase('no payout by gRPC is sent twice', (database) => {
     await payoutShows(restored, payout, { status: 'unknown' });
     await assertCalledFor(restored, service, []);
   });
-});
+}
+
+// A dead node's call is given up only after a wait, so the databases wait together.
+describe('no payout by gRPC', { concurrency: true }, () => forEachDatabase('is sent twice', repeatTests));
 
 /** Returns a node that serves a restored copy. A database server's own data stands for one. */
 async function restore(site) {
