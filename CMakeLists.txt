@@ -40,7 +40,8 @@ set(WARNINGS -Wall -Wextra -Wshadow -Werror -Wno-restrict -Wno-missing-field-ini
 file(GLOB SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
 list(FILTER SOURCES EXCLUDE REGEX "/main\\.cpp$")
 add_library(product STATIC ${SOURCES})
-target_compile_options(product PRIVATE ${WARNINGS})
+embed_files(product)
+target_compile_options(product PRIVATE $<$<COMPILE_LANGUAGE:CXX>:${WARNINGS}>)
 target_link_libraries(product PUBLIC libraries)
 set(COMMON_HEADERS <algorithm> <chrono> <condition_variable> <deque> <expected> <functional> <map> <ranges> <set> <thread>
                    <boost/describe.hpp> <boost/mp11/algorithm.hpp> <fmt/format.h> <google/protobuf/descriptor.pb.h>

@@ -18,6 +18,5 @@ add_custom_target(generated DEPENDS ${CONTRACT_SOURCES})
 
 add_library(contract STATIC ${CONTRACT_SOURCES})
 add_dependencies(contract generated)
-embed(contract laisee_contract ${GENERATED}/contract.bin)
 target_include_directories(contract SYSTEM PUBLIC ${GENERATED})
 target_link_libraries(contract PUBLIC protobuf::libprotobuf)

@@ -1,13 +1,18 @@
-# Links FILE into TARGET, between the symbols NAME_start and NAME_end.
-function(embed TARGET NAME FILE)
-  set(source ${CMAKE_BINARY_DIR}/embedded/${NAME}.s)
-  file(CONFIGURE OUTPUT ${source} CONTENT [[
-.section .rodata
-.global ${NAME}_start, ${NAME}_end
-${NAME}_start: .incbin "${FILE}"
-${NAME}_end:
-.section .note.GNU-stack, "", %progbits
-]])
-  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS ${FILE})
+# Links the contract's descriptors and the built console into TARGET, for core/embedded.h.
+function(embed_files TARGET)
+  set(console ${PROJECT_SOURCE_DIR}/build/console)
+  file(GLOB_RECURSE pages CONFIGURE_DEPENDS ${console}/*)
+  set(files ${GENERATED}/contract.bin ${pages})
+  set(assembly ".section .data.rel.ro\n.balign 8\n.global laisee_embedded\nlaisee_embedded:\n")
+  foreach(file ${files})
+    string(REPLACE "${console}/" "" name ${file})
+    string(REPLACE "${GENERATED}/" "" name ${name})
+    string(APPEND assembly ".quad 1f, 2f, 3f\n.pushsection .rodata\n1: .asciz \"${name}\"\n2: .incbin \"${file}\"\n3:\n.popsection\n")
+  endforeach()
+  string(APPEND assembly ".quad 0, 0, 0\n.section .note.GNU-stack, \"\", %progbits\n")
+
+  set(source ${CMAKE_BINARY_DIR}/embedded.s)
+  file(CONFIGURE OUTPUT ${source} CONTENT "${assembly}" @ONLY)
+  set_source_files_properties(${source} PROPERTIES OBJECT_DEPENDS "${files}")
   target_sources(${TARGET} PRIVATE ${source})
 endfunction()

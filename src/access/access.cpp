@@ -3,6 +3,7 @@
 #include "access/apps.h"
 #include "access/audit_log.h"
 #include "access/keys.h"
+#include "access/operators.h"
 #include "api/validate.h"
 
 namespace laisee::access {
@@ -36,11 +37,13 @@ Status set_up_default_app(store::Txn& txn, const FirstSettings& given, FirstSett
 
 }  // namespace
 
-store::Tables tables() { return {&revisions, &apps, &token_keys, &api_keys, &audit_log}; }
+store::Tables tables() { return {&revisions, &apps, &token_keys, &api_keys, &operators, &sessions, &audit_log}; }
 
 void serve(api::Registry& registry, Directory& directory) {
   serve_apps(registry);
   serve_keys(registry, directory);
+  serve_operators(registry);
+  serve_sessions(registry);
   serve_audit_log(registry);
 }
 

@@ -1,6 +1,6 @@
 #include "access/directory.h"
 
-#include "access/tables.h"
+#include "access/staff.h"
 #include "api/messages.h"
 
 namespace laisee::access {
@@ -32,14 +32,25 @@ Snapshot Snapshot::load(store::Reader& reader) {
     keys[key->app].push_back({key->algorithm, reader.keys().unseal(key->sealed_key)});
   for (const App* app : reader.range(access::apps, {})) {
     keys[app->id].push_back({"HS256", issuing_secret(reader.keys(), app->id)});
-    loaded.apps[app->app_code] = {app->id, api::unpack<v1::App>(app->settings), std::move(keys[app->id])};
+    Transcript all;
+    for (const VerifyingKey& key : keys[app->id]) all.add(key.algorithm).add(key.key);
+    loaded.apps[app->app_code] = {app->id, api::unpack<v1::App>(app->settings), std::move(keys[app->id]),
+                                  cache_key(all.add(app->settings).bytes()).first};
   }
-  for (const ApiKey* key : reader.range(access::api_keys, {})) {
+  for (const ApiKey* key : reader.range(api_keys, {})) {
     const auto described = api::unpack<v1::ApiKey>(key->description);
     const api::Principal holder{
         "key:" + described.key_id(), {described.rights().begin(), described.rights().end()}, key->app, ""};
-    loaded.api_keys[key->secret_hash] =
+    loaded.principals[key->secret_hash] =
         key->app == kEveryApp ? admin_principal() : std::make_shared<const api::Principal>(holder);
+  }
+  for (const Session* session : reader.range(sessions, {})) {
+    const Operator* person = reader.find(operators, {session->operator_name});
+    if (person == nullptr) continue;
+    api::Principal holder = principal_of(*person);
+    holder.session_hash = session->secret_hash;
+    holder.expires_at = session->expires_at;
+    loaded.principals[session->secret_hash] = std::make_shared<const api::Principal>(std::move(holder));
   }
   return loaded;
 }
@@ -84,15 +95,18 @@ const Snapshot::AppView* Directory::find_app(const Snapshot& known, std::string_
 }
 
 Result<api::Caller> Directory::authenticate(const api::Credentials& credentials, api::Audience audience) {
-  if (audience == api::Audience::anyone) return api::Caller{};
   const auto known = snapshot();
+  if (audience == api::Audience::anyone) return api::Caller{.app = find_app(*known, "")->id};
   if (audience == api::Audience::player) return authenticate_player(*known, credentials);
 
   std::shared_ptr<const api::Principal> principal;
-  const Bytes hash = secret_hash(credentials.bearer);
-  if (const auto found = known->api_keys.find(hash); found != known->api_keys.end()) principal = found->second;
+  const Bytes hash = secret_hash(credentials.bearer.empty() ? credentials.session : credentials.bearer);
+  if (const auto found = known->principals.find(hash); found != known->principals.end()) principal = found->second;
   if (!admin_key_hash_.empty() && principal == admin_principal()) principal = nullptr;
   if (hash == admin_key_hash_) principal = admin_principal();
+  if (principal && !principal->operator_name.empty() &&
+      (audience != api::Audience::admin || principal->expires_at <= store_.now()))
+    principal = nullptr;
   if (!principal) return refuse(kUnauthenticated, "this route needs a valid API key: Authorization: Bearer <key>");
 
   const Snapshot::AppView* app = find_app(*known, credentials.app_code);
@@ -121,14 +135,14 @@ Result<api::Caller> Directory::authenticate_player(const Snapshot& known, const 
   {
     const std::lock_guard lock(verified_mutex_);
     const Verified* seen = verified_.find(key);
-    if (seen != nullptr && seen->app == app->id && seen->revision == known.revision && now < seen->token.expires_at) {
+    if (seen != nullptr && seen->stamp == app->stamp && now < seen->token.expires_at) {
       return as_caller(seen->token);
     }
   }
   const Result<Token> token = verify_token(credentials.bearer, app->settings, app->token_keys, now);
   LAISEE_TRY(token);
   const std::lock_guard lock(verified_mutex_);
-  return as_caller(verified_.put(key, {app->id, known.revision, *token}).token);
+  return as_caller(verified_.put(key, {app->stamp, *token}).token);
 }
 
 }  // namespace laisee::access

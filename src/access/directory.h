@@ -12,14 +12,16 @@ struct Snapshot {
     AppId id;
     v1::App settings;
     std::vector<VerifyingKey> token_keys;
+    // Changes with any of the above, and so ends the trust in tokens verified before.
+    std::uint64_t stamp;
   };
 
   static Snapshot load(store::Reader& reader);
 
   std::int64_t revision = 0;
   std::map<std::string, AppView, std::less<>> apps;
-  // By the hash of the secret.
-  std::map<Bytes, std::shared_ptr<const api::Principal>> api_keys;
+  // By the hash of an API key or a session.
+  std::map<Bytes, std::shared_ptr<const api::Principal>> principals;
 };
 
 // How an API key's secret is stored and looked up.
@@ -40,8 +42,7 @@ class Directory final : public api::Authenticator {
 
  private:
   struct Verified {
-    AppId app;
-    std::int64_t revision;
+    std::uint64_t stamp;
     Token token;
   };
 

@@ -43,8 +43,9 @@ struct TokenKey {
 BOOST_DESCRIBE_STRUCT(TokenKey, (), (app, id, name, algorithm, sealed_key, from_settings, created_at))
 inline const store::Table<TokenKey> token_keys{"token_keys", {.key_size = 2, .stage = store::Stage::second}};
 
-// The app of what belongs to none: the generated admin key.
+// The app of what belongs to none: the generated admin key, and some operators.
 inline constexpr AppId kEveryApp{0};
+inline constexpr AppId kFirstApp{1};
 
 struct ApiKey {
   AppId app;
@@ -55,6 +56,24 @@ struct ApiKey {
 };
 BOOST_DESCRIBE_STRUCT(ApiKey, (), (app, id, secret_hash, description))
 inline const store::Table<ApiKey> api_keys{"api_keys", {.key_size = 2, .stage = store::Stage::second}};
+
+struct Operator {
+  std::string name;
+  AppId app;
+  std::string role;
+  std::string password_hash;
+  Instant created_at;
+};
+BOOST_DESCRIBE_STRUCT(Operator, (), (name, app, role, password_hash, created_at))
+inline const store::Table<Operator> operators{"operators", {.stage = store::Stage::second}};
+
+struct Session {
+  Bytes secret_hash;
+  std::string operator_name;
+  Instant expires_at;
+};
+BOOST_DESCRIBE_STRUCT(Session, (), (secret_hash, operator_name, expires_at))
+inline const store::Table<Session> sessions{"operator_sessions", {.stage = store::Stage::second}};
 
 struct AuditRecord {
   Id id;

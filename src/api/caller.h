@@ -30,7 +30,11 @@ struct Principal {
   std::optional<AppId> only_app;
   // The operator, for one who signed in.
   std::string operator_name;
+  Bytes session_hash{};
+  Instant expires_at = Instant::max();
 };
+
+inline constexpr std::chrono::seconds kSessionLife = std::chrono::hours{12};
 
 struct Caller {
   Audience audience = Audience::anyone;

@@ -20,6 +20,7 @@ struct HttpRequest {
   std::string device_id;
   std::string forwarded_for;
   std::string forwarded_proto;
+  std::string host;
   std::string origin;
   std::string fetch_site;
   std::string cookie;

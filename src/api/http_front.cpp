@@ -3,11 +3,13 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/container/small_vector.hpp>
 #include <boost/url/parse.hpp>
+#include <ranges>
 
 #include "api/download.h"
 #include "api/envelope.h"
 #include "api/openapi.h"
 #include "api/request_reader.h"
+#include "api/session_cookie.h"
 #include "core/metrics.h"
 #include "core/text.h"
 
@@ -16,7 +18,9 @@ namespace {
 
 constexpr std::size_t kDeviceBytesMax = 128;
 
-Credentials credentials_of(const HttpRequest& request) { return {request.bearer(), request.app_code}; }
+Credentials credentials_of(const HttpRequest& request) {
+  return {request.bearer(), request.app_code, session_of(request)};
+}
 
 void send(const ExchangePtr& exchange, HttpResponse response) {
   exchange->respond([ready = std::move(response)]() mutable { return std::move(ready); });
@@ -99,7 +103,8 @@ void HttpFront::handle(const ExchangePtr& exchange) {
     return send(exchange, {.headers = std::move(headers), .body = "{}"});
   }
   if (request.method == "GET" || request.method == "HEAD") {
-    for (const auto& [path, page] : pages_) {
+    // Backwards, so that a path comes before the "*" above it.
+    for (const auto& [path, page] : std::views::reverse(pages_)) {
       const bool below =
           path.ends_with('*') && request.path().starts_with(std::string_view(path).substr(0, path.size() - 1));
       if (below || request.path() == path) return page(exchange);
@@ -192,7 +197,9 @@ HttpResponse HttpFront::render(const HttpExchange& exchange, const Pending& pend
   } else if (pending.route->bare) {
     response.body = to_json(**outcome);
   } else {
+    std::string cookie = take_session_cookie(**outcome, exchange);
     response = success_response(pending.request_id, **outcome);
+    response.headers = std::move(cookie);
   }
   response.headers += cors_headers(exchange.request);
   if (pending.route->method == "GET" && !pending.call) response.headers += "Cache-Control: no-store\r\n";

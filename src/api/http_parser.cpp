@@ -14,6 +14,7 @@ constexpr std::array kKeptHeaders{
     KeptHeader{"X-Device-Id", &HttpRequest::device_id},
     KeptHeader{"X-Forwarded-For", &HttpRequest::forwarded_for},
     KeptHeader{"X-Forwarded-Proto", &HttpRequest::forwarded_proto},
+    KeptHeader{"Host", &HttpRequest::host},
     KeptHeader{"Origin", &HttpRequest::origin},
     KeptHeader{"Sec-Fetch-Site", &HttpRequest::fetch_site},
     KeptHeader{"Cookie", &HttpRequest::cookie},

@@ -12,6 +12,7 @@
 namespace laisee::api {
 namespace {
 
+constexpr std::size_t kSlowThreads = 3;
 constexpr std::size_t kWaitingReadsMax = 4096;
 constexpr std::chrono::seconds kReadPatience{5};
 
@@ -49,11 +50,18 @@ struct Registry::Pool {
 };
 
 Registry::Registry(store::Store& store, std::size_t reader_threads)
-    : store_(store), operations_(contract_operations()), readers_(std::make_unique<Pool>(reader_threads)) {}
+    : store_(store),
+      operations_(contract_operations()),
+      readers_(std::make_unique<Pool>(reader_threads)),
+      slow_(std::make_unique<Pool>(kSlowThreads)) {}
 
 Registry::~Registry() = default;
 
-void Registry::stop() { readers_->threads.join(); }
+void Registry::stop() {
+  stopping_ = true;
+  readers_->threads.join();
+  slow_->threads.join();
+}
 
 Operation& Registry::operation_of(const pb::Descriptor* request) {
   const auto found = std::ranges::find(operations_, request,
@@ -73,12 +81,16 @@ void Registry::dispatch(const CallPtr& call) {
   }
 }
 
-void Registry::offload(const CallPtr& call, std::function<void()> work) {
+void Registry::offload(const CallPtr& call, std::function<void()> work) { run_on(*readers_, call, std::move(work)); }
+
+void Registry::offload_slow(const CallPtr& call, std::function<void()> work) { run_on(*slow_, call, std::move(work)); }
+
+void Registry::run_on(Pool& pool, const CallPtr& call, std::function<void()> work) {
   if (!store_.healthy()) return call->answer(unavailable("the database is away"));
-  if (readers_->waiting >= kWaitingReadsMax) return call->answer(unavailable("too many reads are waiting"));
-  ++readers_->waiting;
-  boost::asio::post(readers_->threads, [this, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {
-    --readers_->waiting;
+  if (pool.waiting >= kWaitingReadsMax) return call->answer(unavailable("too many reads are waiting"));
+  ++pool.waiting;
+  boost::asio::post(pool.threads, [&pool, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {
+    --pool.waiting;
     if (Steady::now() > deadline) return call->answer(unavailable("the read waited too long"));
     try {
       task();

@@ -90,6 +90,10 @@ class Registry {
   // Runs work that may wait, and that answers the call. If it throws, the call is answered for it.
   void offload(const CallPtr& call, std::function<void()> work);
 
+  // The same on threads apart, for work that may take seconds. It should end soon once `stopping`.
+  void offload_slow(const CallPtr& call, std::function<void()> work);
+  [[nodiscard]] bool stopping() const { return stopping_; }
+
   // Takes a call whose caller is known and whose request is filled in, checks it and serves it.
   void dispatch(const CallPtr& call);
 
@@ -152,9 +156,13 @@ class Registry {
   [[nodiscard]] std::optional<store::Idempotency> idempotency_of(const Call& call) const;
 
   struct Pool;
+  void run_on(Pool& pool, const CallPtr& call, std::function<void()> work);
+
   store::Store& store_;
   std::vector<Operation> operations_;
   std::unique_ptr<Pool> readers_;
+  std::unique_ptr<Pool> slow_;
+  std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace laisee::api

@@ -61,7 +61,6 @@ Result<Caller> admit(Authenticator& authenticator, const Credentials& credential
 }
 
 Router::Router(const std::vector<Operation>& operations) : routes_(routes_of(operations)) {
-  std::erase_if(routes_, [](const Route& route) { return !route.operation->handler; });  // TEMPORARY
   for (const Route& route : routes_) {
     ensure(route.operation->handler != nullptr, "every RPC has a handler");
     Node* node = &root_;

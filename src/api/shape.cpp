@@ -4,11 +4,9 @@
 
 #include <unordered_map>
 
+#include "core/embedded.h"
 #include "core/ensure.h"
 #include "core/types.h"
-
-// NOLINTNEXTLINE(*-avoid-c-arrays): symbols from the linker.
-extern "C" const char laisee_contract_start[], laisee_contract_end[];
 
 namespace laisee::api {
 namespace {
@@ -82,7 +80,7 @@ const Shape::Member* Shape::member(std::string_view name) const {
 const pb::FileDescriptorSet& contract_files() {
   static const pb::FileDescriptorSet files = [] {
     pb::FileDescriptorSet parsed;
-    parsed.ParseFromArray(laisee_contract_start, static_cast<int>(laisee_contract_end - &laisee_contract_start[0]));
+    parsed.ParseFromString(std::string(embedded_file("contract.bin").value()));
     return parsed;
   }();
   return files;

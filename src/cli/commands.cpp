@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "access/operators.h"
 #include "api/openapi.h"
 #include "cli/product.h"
 #include "delivery/delivery.h"
@@ -11,6 +12,11 @@ namespace {
 namespace fs = std::filesystem;
 
 Instant now() { return std::chrono::floor<Millis>(system_time()); }
+
+// Taking a folder would make one where there is none.
+void require_installation(const Location& location) {
+  store::require_version(Storage(location, Storage::Use::read).database(), migrations().size());
+}
 
 int audit_database(store::Database& database) {
   store::require_version(database, migrations().size());
@@ -70,8 +76,18 @@ int backup(const Location& location, const fs::path& destination) {
   return 0;
 }
 
+int reset_password(const Location& location, const std::string& name) {
+  require_installation(location);
+  Storage storage(location, Storage::Use::own);
+  store::Store store(storage.database());
+  const Result<std::string> password = access::reset_password(store, name);
+  if (!password) throw std::runtime_error(password.error().message);
+  fmt::print("{}\n", *password);
+  return 0;
+}
+
 int mark_restored(const Location& location) {
-  store::require_version(Storage(location, Storage::Use::read).database(), migrations().size());
+  require_installation(location);
   Storage storage(location, Storage::Use::own);
   store::Store store(storage.database());
   fmt::print("Pending gRPC payouts marked unknown: {}\n", delivery::doubt_pending_payouts(store));
@@ -85,7 +101,7 @@ int print_openapi() {
 }
 
 int copy(const Location& from, Location to) {
-  store::require_version(Storage(from, Storage::Use::read).database(), migrations().size());
+  require_installation(from);
   Storage source(from, Storage::Use::own);
   to.master_key = source.master_key();
   Storage target(to, Storage::Use::own);

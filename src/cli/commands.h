@@ -9,6 +9,8 @@ namespace laisee::cli {
 Location location_of(const Settings& settings);
 
 int serve(const Settings& settings);
+int demo(const Settings& settings);
+int reset_password(const Location& location, const std::string& name);
 int audit(const Location& location);
 int backup(const Location& location, const std::filesystem::path& destination);
 int mark_restored(const Location& location);

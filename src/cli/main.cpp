@@ -30,7 +30,7 @@ log::Level log_level(const Settings& settings) {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("laisee hands out an app's rewards. Start with `laisee serve`.", "laisee");
+  CLI::App app("laisee hands out an app's rewards. Start with `laisee demo` or `laisee serve`.", "laisee");
   app.set_version_flag("--version", "laisee " LAISEE_VERSION);
   app.require_subcommand(1)->fallthrough();
   app.footer(
@@ -43,6 +43,12 @@ int run(int argc, char** argv) {
   add_settings(app, flags);
 
   app.add_subcommand("serve", "Migrate the database and serve");
+  const CLI::App* showing =
+      app.add_subcommand("demo", "Serve sample data and a simulated live room, from a throwaway folder");
+  std::string operator_name;
+  CLI::App* resetting =
+      app.add_subcommand("reset-password", "Print a new password for an operator. With SQLite, stop the server first");
+  resetting->add_option("NAME", operator_name, "The operator")->required();
   const CLI::App* auditing = app.add_subcommand("audit", "Prove the books, also while a server runs");
 
   TokenOptions token;
@@ -79,7 +85,8 @@ int run(int argc, char** argv) {
   if (copying->parsed()) return copy(location_of(settings), {to_folder, to_url, ""});
   if (restoring->parsed()) return mark_restored(location_of(settings));
   if (describing->parsed()) return print_openapi();
-  return serve(settings);
+  if (resetting->parsed()) return reset_password(location_of(settings), operator_name);
+  return showing->parsed() ? demo(settings) : serve(settings);
 }
 
 }  // namespace

@@ -1,11 +1,14 @@
 #include "cli/product.h"
 
+#include "cli/overview.h"
+#include "codes/codes.h"
 #include "delivery/delivery.h"
 #include "events/events.h"
 #include "packets/packets.h"
 #include "rooms/rooms.h"
 #include "store/leases.h"
 #include "store/receipts.h"
+#include "tasks/tasks.h"
 #include "wallet/wallet.h"
 
 namespace laisee::cli {
@@ -13,7 +16,8 @@ namespace laisee::cli {
 store::Tables all_tables() {
   store::Tables all{&store::receipts, &store::answers, &store::leases};
   for (const store::Tables& tables :
-       {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables(), delivery::tables()}) {
+       {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables(), codes::tables(),
+        tasks::tables(), delivery::tables(), overview_tables()}) {
     all.insert(all.end(), tables.begin(), tables.end());
   }
   return all;
@@ -28,6 +32,8 @@ std::vector<store::Migration> migrations() {
 void audit_books(store::Reader& reader, store::Findings& findings) {
   wallet::Books books{reader, findings, access::app_codes(reader)};
   packets::audit(books);
+  codes::audit(books);
+  tasks::audit(books);
   wallet::audit(books);
 }
 
@@ -36,15 +42,23 @@ Node::Node(store::Database& database, const Options& options)
       generated(access::set_up(store, options.first)),
       directory(store, options.first.default_app, options.first.admin_key),
       registry(store, options.read_threads),
-      jobs{directory.refresh_job(), events::numbering_job(store), packets::settling_job(store),
-           delivery::relay_job(store, options.guard), delivery::pruning_job(store)} {
+      jobs{directory.refresh_job(),
+           events::numbering_job(store),
+           packets::settling_job(store),
+           delivery::relay_job(store, options.guard),
+           delivery::pruning_job(store),
+           tasks::turning_job(store),
+           audit_job(store)} {
   events::serve(registry);
   access::serve(registry, directory);
   rooms::serve(registry);
   wallet::serve(registry);
   packets::serve(registry);
+  std::ranges::move(codes::serve(registry), std::back_inserter(jobs));
   delivery::serve(registry, options.guard);
   delivery::await_payouts(registry);
+  tasks::serve(registry);
+  serve_overview(registry);
 }
 
 // Queued commands and reads use the features, so they end first.

@@ -1,9 +1,12 @@
 #include <csignal>
 
+#include "access/operators.h"
 #include "api/grpc_server.h"
 #include "api/http_front.h"
 #include "api/http_server.h"
 #include "cli/commands.h"
+#include "cli/demo.h"
+#include "cli/pages.h"
 #include "cli/product.h"
 #include "core/log.h"
 #include "delivery/delivery.h"
@@ -33,9 +36,16 @@ void show_secrets(const access::FirstSettings& generated) {
   if (!generated.jwt_secret.empty()) fmt::print("LAISEE_JWT_SECRET={}\n", generated.jwt_secret);
 }
 
-}  // namespace
+std::string next_steps(Node& node, const std::string& url) {
+  const std::string token =
+      node.store.read([](store::Reader& reader) { return access::setup_token(reader, reader.keys()); });
+  return (token.empty() ? fmt::format("The console: {}/admin/\n", url)
+                        : fmt::format("Set up the first owner: {}/admin/setup#{}\n", url, token)) +
+         fmt::format("The API is described at {}/openapi.json, and `laisee token --user 1` gives a player's token.\n",
+                     url);
+}
 
-int serve(const Settings& settings) {
+int run_server(const Settings& settings, const Location& location, bool is_demo) {
   const sigset_t stop_signals = block_stop_signals();
   const api::Endpoint endpoint = settings.endpoint("listen");
   const std::chrono::seconds drain_delay{
@@ -51,7 +61,7 @@ int serve(const Settings& settings) {
       settings.number("http_threads", std::clamp(std::thread::hardware_concurrency() / 2, 1U, 16U), 1, 256);
 
   // The port comes before the secrets, which a start that fails would take with it.
-  Storage storage(location_of(settings), Storage::Use::own);
+  Storage storage(location, Storage::Use::own);
   api::HttpServer http(endpoint, http_threads);
   store::migrate(storage.database(), migrations());
   Node node(storage.database(), options);
@@ -64,13 +74,12 @@ int serve(const Settings& settings) {
     grpc.emplace(*grpc_endpoint, settings.list("grpc_services"), node.registry, node.directory);
     fmt::print("gRPC is listening on {}\n", grpc->endpoint().authority());
   }
+  serve_pages(front, "admin");
+  const std::string url = (endpoint.certificate_file.empty() ? "http://" : "https://") + http.endpoint().authority();
+  const std::string welcome = is_demo ? stage_demo(node, front, url) : next_steps(node, url);
   node.start_jobs();
   http.start(front);
-  const std::string url = (endpoint.certificate_file.empty() ? "http://" : "https://") + http.endpoint().authority();
-  fmt::print(
-      "laisee is listening on {0}\nIts API is described at {0}/openapi.json; `laisee token --user 1` gives a player's "
-      "token.\n",
-      url);
+  fmt::print("laisee is listening on {}\n{}", url, welcome);
   std::ignore = std::fflush(stdout);
   log::info("serving", {{"url", url}, {"version", LAISEE_VERSION}});
 
@@ -87,6 +96,22 @@ int serve(const Settings& settings) {
   if (grpc) grpc->drain(kGrpcDrainPatience);
   http.drain(kDrainPatience);
   return 0;
+}
+
+}  // namespace
+
+int serve(const Settings& settings) { return run_server(settings, location_of(settings), false); }
+
+int demo(const Settings& settings) {
+  if (!is_local_host(settings.endpoint("listen").host) || !settings.text("grpc_listen").empty()) {
+    throw std::invalid_argument(
+        "the demo gives its password to every visitor, so it listens for HTTP on loopback only");
+  }
+  std::string folder = std::filesystem::temp_directory_path() / "laisee-demo-XXXXXX";
+  if (mkdtemp(folder.data()) == nullptr) throw std::system_error(errno, std::generic_category(), folder);
+  const auto remove = [](const std::string* path) { std::filesystem::remove_all(*path); };
+  const std::unique_ptr<const std::string, decltype(remove)> thrown_away(&folder, remove);
+  return run_server(settings, {folder, "", ""}, true);
 }
 
 }  // namespace laisee::cli

@@ -104,6 +104,12 @@ Bytes Keyring::tag(Purpose purpose, std::string_view data, std::size_t size) con
   return digest(data, size, keys_[raw(purpose)]);
 }
 
+std::uint64_t Keyring::short_tag(Purpose purpose, std::string_view data) const {
+  std::array<unsigned char, crypto_shorthash_BYTES> hash{};
+  crypto_shorthash(hash.data(), in(data), data.size(), in(keys_[raw(purpose)]));
+  return boost::endian::load_little_u64(hash.data());
+}
+
 Bytes Keyring::seal(std::string_view secret) const {
   Bytes sealed = system_random().bytes(crypto_secretbox_NONCEBYTES);
   sealed.resize(crypto_secretbox_NONCEBYTES + crypto_secretbox_MACBYTES + secret.size());

@@ -42,11 +42,25 @@ class Transcript {
 // The keys that come from the master key: one for each purpose.
 class Keyring {
  public:
-  enum class Purpose { check, sealing, ledger, lottery, tokens, code_check, code_index, code_sequence, count };
+  enum class Purpose {
+    check,
+    sealing,
+    ledger,
+    lottery,
+    tokens,
+    code_check,
+    code_index,
+    code_sequence,
+    attempts,
+    setup,
+    count
+  };
 
   explicit Keyring(std::string_view master_key);
 
   [[nodiscard]] Bytes tag(Purpose purpose, std::string_view data, std::size_t size = 32) const;
+  // SipHash: quicker, for where 64 bits are enough.
+  [[nodiscard]] std::uint64_t short_tag(Purpose purpose, std::string_view data) const;
   [[nodiscard]] Bytes seal(std::string_view secret) const;
   // Throws unless this master key sealed it.
   [[nodiscard]] std::string unseal(std::string_view sealed) const;

@@ -13,6 +13,13 @@ void serve(api::Registry& registry);
 store::Job settling_job(store::Store& store);
 void audit(wallet::Books& books);
 
+// Of the packets sent since a time.
+struct Activity {
+  std::int64_t sent = 0;
+  std::int64_t claimed = 0;
+};
+Activity activity(store::Reader& reader, AppId app, Instant since);
+
 // Whether nothing can be won from the packet any more.
 bool has_ended(store::Reader& reader, AppId app, std::string_view packet_id);
 

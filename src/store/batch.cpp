@@ -15,6 +15,7 @@ class Batch {
   }
 
   BatchResult run(Surroundings& surroundings) {
+    about_now_ = std::chrono::floor<Millis>(surroundings.clock() + surroundings.clock_offset);
     connection_.begin();
     load_dependent_rows();
     want_receipts();
@@ -24,15 +25,16 @@ class Batch {
     connection_.flush();
     const PreciseInstant local_time = surroundings.clock();
     const PreciseInstant now = server_time == PreciseInstant{} ? local_time : server_time;
-    result_.clock_offset = now - local_time;
+    surroundings.clock_offset = now - local_time;
     load_answers();
 
-    Txn txn(set_, now, surroundings.last_id, surroundings.random, surroundings.keys);
+    Txn txn(set_, now, surroundings.last_ids, surroundings.random, surroundings.keys);
     for (std::size_t i = 0; i < commands_.size(); ++i) {
       if (!result_.outcomes[i]) result_.outcomes[i] = run_command(i, txn);
     }
-    surroundings.last_id = txn.last_id();
     result_.changed = set_.queue_writes(connection_);
+    const auto succeeded = [](const std::optional<Status>& outcome) { return outcome && *outcome; };
+    if (result_.changed.empty() && std::ranges::any_of(result_.outcomes, succeeded)) connection_.await_standby();
     connection_.flush();
     return std::move(result_);
   }
@@ -57,7 +59,7 @@ class Batch {
 
   std::optional<Stage> ask(std::size_t i) {
     try {
-      Wants wants(set_);
+      Wants wants(set_, about_now_);
       commands_[i]->want(wants);
       return wants.awaited();
     } catch (const std::exception& error) {
@@ -69,7 +71,7 @@ class Batch {
   // Receipts are read after every lock is held. Read earlier, they could miss the commit of the very
   // command that a retry on this node is waiting behind.
   void want_receipts() {
-    Wants wants(set_);
+    Wants wants(set_, about_now_);
     for (std::size_t i = 0; i < commands_.size(); ++i) {
       const auto& given = commands_[i]->idempotency;
       if (!given) continue;
@@ -80,7 +82,7 @@ class Batch {
 
   // Only a batch with a repeat in it pays for this round trip.
   void load_answers() {
-    Wants wants(set_);
+    Wants wants(set_, about_now_);
     for (std::size_t i = 0; i < commands_.size(); ++i) {
       if (!commands_[i]->idempotency) continue;
       const Receipt& key = receipt_keys_[i];
@@ -110,6 +112,7 @@ class Batch {
   Connection& connection_;
   std::span<const CommandPtr> commands_;
   std::vector<Receipt> receipt_keys_;
+  Instant about_now_;
   WorkingSet set_;
   BatchResult result_;
 };

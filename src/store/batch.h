@@ -11,15 +11,15 @@ struct Surroundings {
   Clock clock;
   // Whether a database server's time overrules `clock`.
   bool use_server_clock = true;
-  Id last_id{};
+  LastIds last_ids{};
+  // How far the last batch's time was ahead of `clock`.
+  std::chrono::microseconds clock_offset{};
 };
 
 struct BatchResult {
   // One for each command; nothing for one that must lead the next batch.
   std::vector<std::optional<Status>> outcomes;
   Tables changed;
-  // How far the batch's time was ahead of `clock`.
-  std::chrono::microseconds clock_offset{};
 };
 
 // Begins a transaction, locks and loads what the commands want, runs them in order, and writes what

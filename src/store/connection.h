@@ -55,6 +55,8 @@ class Connection {
   virtual void erase(const Schema& table, Values rows) = 0;
   // Replaces `now` with the server's time, if there is a server.
   virtual void read_clock(PreciseInstant& now) = 0;
+  // Makes a commit with no writes wait for a synchronous standby, which may not have what it read.
+  virtual void await_standby() {}
 
   virtual void flush() = 0;
   // Runs portable SQL with a `?` for each parameter, and streams the result.
@@ -64,6 +66,9 @@ class Connection {
   virtual void rollback() = 0;
   // Housekeeping that is best done once a commit's answers are on their way.
   virtual void tidy() {}
+
+  // From any thread: makes a wait for the server end now, as if the server had gone.
+  virtual void interrupt() {}
 
   // Outside a transaction.
   virtual bool has_table(const Schema& table) = 0;

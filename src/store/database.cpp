@@ -19,6 +19,12 @@ void Database::close_idle() {
   idle_.clear();
 }
 
+void Database::interrupt_reads() {
+  const std::lock_guard lock(mutex_);
+  for (Connection* connection : busy_) connection->interrupt();
+  idle_.clear();
+}
+
 std::unique_ptr<Connection> Database::take_idle() {
   const std::lock_guard lock(mutex_);
   if (idle_.empty()) return nullptr;
@@ -29,10 +35,21 @@ std::unique_ptr<Connection> Database::take_idle() {
 
 // A connection that saw an exception is closed rather than reused.
 void Database::read_on(std::unique_ptr<Connection> connection, Instant now, const std::function<void(Reader&)>& read) {
-  connection->begin();
-  Reader reader(*connection, now, keys_);
-  read(reader);
-  connection->rollback();
+  {
+    const auto forget = [this](Connection* done) {
+      const std::lock_guard lock(mutex_);
+      std::erase(busy_, done);
+    };
+    const std::unique_ptr<Connection, decltype(forget)> listed(connection.get(), forget);
+    {
+      const std::lock_guard lock(mutex_);
+      busy_.push_back(connection.get());
+    }
+    connection->begin();
+    Reader reader(*connection, now, keys_);
+    read(reader);
+    connection->rollback();
+  }
   const std::lock_guard lock(mutex_);
   idle_.push_back(std::move(connection));
 }

@@ -17,6 +17,8 @@ class Database {
 
   // SQLite folds its WAL into the file only if the writer is the last to close.
   void close_idle();
+  // For when the server has stopped answering. A read may take minutes, so it cannot tell by itself.
+  void interrupt_reads();
 
   [[nodiscard]] const Connector& connector() const { return connector_; }
   [[nodiscard]] const Keyring& keys() const { return keys_; }
@@ -29,6 +31,7 @@ class Database {
   Keyring keys_;
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
+  std::vector<Connection*> busy_;
 };
 
 }  // namespace laisee::store

@@ -61,8 +61,8 @@ void take(std::deque<CommandPtr>& queue, std::size_t weight_max, std::vector<Com
 
 }  // namespace
 
-Executor::Executor(Connector connector, Surroundings surroundings, std::function<void(const Tables&)> on_commit)
-    : connector_(std::move(connector)), surroundings_(std::move(surroundings)), on_commit_(std::move(on_commit)) {
+Executor::Executor(Database& database, Surroundings surroundings, std::function<void(const Tables&)> on_commit)
+    : database_(database), surroundings_(std::move(surroundings)), on_commit_(std::move(on_commit)) {
   settle({});
   thread_ = std::thread([this] { serve(); });
 }
@@ -150,12 +150,12 @@ void Executor::settle(Commands batch) {
 void Executor::commit(Commands& batch) {
   const auto started = Steady::now();
   committing_ = false;
-  if (!connection_) connection_ = connector_(Role::writer);
+  if (!connection_) connection_ = database_.connector()(Role::writer);
   BatchResult result = run_batch(*connection_, batch, surroundings_);
   committing_ = true;
   connection_->commit();
 
-  clock_offset_ = result.clock_offset;
+  clock_offset_ = surroundings_.clock_offset;
   if (batch.empty()) return;
   on_commit_(result.changed);
   for (std::size_t i = 0; i < batch.size(); ++i) {
@@ -185,7 +185,10 @@ void Executor::note_health(const DatabaseError* outage, Steady::duration took) {
   stalled_ = outage != nullptr && took >= kLockWait;
   const bool was_healthy = healthy_.exchange(outage == nullptr);
   measured().up.Set(outage == nullptr ? 1 : 0);
-  if (outage != nullptr && was_healthy) log::error("the database is away", {{"cause", outage->what()}});
+  if (stalled_) database_.interrupt_reads();
+  const std::string cause = outage != nullptr ? outage->what() : "";
+  if (std::exchange(outage_cause_, cause) != cause && outage != nullptr)
+    log::error("the database is away", {{"cause", cause}});
   if (outage == nullptr && !was_healthy) log::info("the database is back");
 }
 

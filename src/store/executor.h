@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "store/batch.h"
+#include "store/database.h"
 
 namespace laisee::store {
 
@@ -17,7 +18,7 @@ enum class Priority { request, background };
 class Executor {
  public:
   // `on_commit` is told which tables changed, before the commands finish.
-  Executor(Connector connector, Surroundings surroundings, std::function<void(const Tables&)> on_commit);
+  Executor(Database& database, Surroundings surroundings, std::function<void(const Tables&)> on_commit);
   ~Executor() { stop(); }
 
   // Finishes what is queued, and refuses what comes later.
@@ -41,12 +42,13 @@ class Executor {
   void recover(const DatabaseError& error);
   void note_health(const DatabaseError* outage, Steady::duration took);
 
-  Connector connector_;
+  Database& database_;
   Surroundings surroundings_;
   std::function<void(const Tables&)> on_commit_;
   std::unique_ptr<Connection> connection_;
   Commands deferred_;
   bool committing_ = false;
+  std::string outage_cause_;
 
   std::mutex mutex_;
   std::condition_variable wake_;

@@ -1,6 +1,7 @@
 #include <errmsg.h>
 #include <fmt/compile.h>
 #include <mysql.h>
+#include <sys/socket.h>
 
 #include <algorithm>
 #include <boost/algorithm/hex.hpp>
@@ -65,6 +66,7 @@ class Mysql final : public Connection {
     if (url.options.at("sslmode") != "disable" && mysql_get_ssl_cipher(link()) == nullptr) {
       throw DatabaseError(Kind::unavailable, "MySQL: the server does not offer TLS; add sslmode=disable to go without");
     }
+    socket_ = mysql_get_socket(link());
     set_up_session();
   }
 
@@ -116,6 +118,8 @@ class Mysql final : public Connection {
          {.sink = [&now](Values row) { now = PreciseInstant{std::chrono::microseconds{row[0].number}}; }});
   }
 
+  void interrupt() override { shutdown(socket_, SHUT_RDWR); }
+
   void flush() override {
     if (queued_.empty()) return;
     const std::vector<Expected> statements = std::exchange(queued_, {});
@@ -124,6 +128,7 @@ class Mysql final : public Connection {
     for (const Expected& statement : statements) {
       const bool first = &statement == statements.data();
       check((first ? mysql_real_query(link(), sql.data(), sql.size()) : mysql_next_result(link())) == 0);
+      missed_rows |= statement.changed_rows && (link()->server_status & SERVER_STATUS_IN_TRANS) == 0;
       missed_rows |= statement.changed_rows && *statement.changed_rows != mysql_affected_rows(link());
       if (mysql_field_count(link()) > 0) deliver(statement.sink);
     }
@@ -217,11 +222,12 @@ class Mysql final : public Connection {
     if (role_ == Role::writer) refuse_unsafe_settings(server);
 
     send(
-        "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 1, completion_type = 0, "
+        "SET SESSION sql_mode = 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION', autocommit = 0, completion_type = 0, "
         "sql_select_limit = DEFAULT",
         {});
-    // Without it a Galera member can answer from before another member's commit.
-    if (server["wsrep_on"] == "ON") send("SET SESSION wsrep_sync_wait = 1", {});
+    // Otherwise a Galera member can answer from before another member's commit, and can rerun a
+    // statement of a transaction that it has aborted as one of its own.
+    if (server["wsrep_on"] == "ON") send("SET SESSION wsrep_sync_wait = 1, wsrep_retry_autocommit = 0", {});
     if (role_ == Role::writer) {
       // Writers go by key, so there is nothing to learn from counting the rows under each.
       send(fmt::format("SET SESSION innodb_lock_wait_timeout = {0}, lock_wait_timeout = {0}, wait_timeout = {1}, "
@@ -283,6 +289,7 @@ class Mysql final : public Connection {
 
   Role role_;
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> connection_{mysql_init(nullptr), mysql_close};
+  int socket_ = -1;
   std::string sql_;
   std::vector<Expected> queued_;
 };

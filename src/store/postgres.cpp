@@ -2,6 +2,7 @@
 #include <libpq-fe.h>
 #include <openssl/x509.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/endian/conversion.hpp>
@@ -103,6 +104,7 @@ class Postgres final : public Connection {
     values.push_back(nullptr);
     connection_.reset(PQconnectdbParams(names.data(), values.data(), 0));
     check(PQstatus(link()) == CONNECTION_OK && PQsetnonblocking(link(), 1) == 0 && PQenterPipelineMode(link()) == 1);
+    socket_ = PQsocket(link());
     PQsetNoticeReceiver(link(), note_warning, &warning_);
     if (role == Role::writer) refuse_unsafe_settings();
   }
@@ -162,6 +164,9 @@ class Postgres final : public Connection {
          {.sink = [&now](Values row) { now = PreciseInstant{std::chrono::microseconds{row[0].number}}; }});
   }
 
+  void await_standby() override { send("SELECT pg_logical_emit_message(true, 'laisee', '')"); }
+  void interrupt() override { shutdown(socket_, SHUT_RDWR); }
+
   void flush() override {
     if (queued_.empty()) return;
     const std::vector<Expected> statements = std::exchange(queued_, {});
@@ -176,6 +181,7 @@ class Postgres final : public Connection {
     }
     const bool synced = PQresultStatus(next_result().get()) == PGRES_PIPELINE_SYNC;
     receiving_ = !synced;
+    locked_out_ = failure && failure->kind == Kind::locked;
     if (failure && synced) throw DatabaseError(*failure);
     check(synced);
   }
@@ -201,6 +207,7 @@ class Postgres final : public Connection {
     if (receiving_) throw DatabaseError(Kind::unavailable, "PostgreSQL: a result was left half read");
     for (Expected& statement : queued_) statement = {};
     send("ROLLBACK");
+    if (std::exchange(locked_out_, false)) end_stalled_writers();
     flush();
   }
 
@@ -240,6 +247,15 @@ class Postgres final : public Connection {
     if (!succeeded) {
       throw DatabaseError(Kind::unavailable, "PostgreSQL: " + boost::trim_copy(std::string(PQerrorMessage(link()))));
     }
+  }
+
+  // The idle time-out does not cover a node that froze with its statements half sent or half read.
+  void end_stalled_writers() {
+    send(fmt::format(
+        "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() "
+        "AND usename = current_user AND application_name = 'laisee' AND backend_xid IS NOT NULL "
+        "AND wait_event IN ('ClientRead', 'ClientWrite') AND state_change < clock_timestamp() - interval '{}s'",
+        kSilentTransactionMax.count()));
   }
 
   void refuse_unsafe_settings() {
@@ -334,7 +350,9 @@ class Postgres final : public Connection {
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_{nullptr, PQfinish};
   std::vector<Expected> queued_;
   std::vector<Value> row_;
+  int socket_ = -1;
   bool receiving_ = false;
+  bool locked_out_ = false;
 };
 
 }  // namespace

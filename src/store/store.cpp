@@ -27,7 +27,7 @@ class StepCommand final : public Command {
 Store::Store(Database& database, const TestControls& controls)
     : database_(database),
       clock_(controls.clock ? controls.clock : system_time),
-      executor_(database.connector(), {database.keys(), Random(controls.seed), clock_, !controls.clock},
+      executor_(database, {database.keys(), Random(controls.seed), clock_, !controls.clock},
                 [this](const Tables& changed) { tell_listeners(changed); }) {}
 
 std::vector<Status> Store::perform_all(std::vector<Step> steps) {

@@ -34,9 +34,9 @@ class Store {
 
   // Runs on this thread; see Database::read.
   template <class Read>
-  auto read(Read read) {
+  auto read(Read function) {
     std::optional<std::invoke_result_t<Read, Reader&>> result;
-    database_.read(now(), [&](Reader& reader) { result.emplace(read(reader)); });
+    database_.read(now(), [&](Reader& reader) { result.emplace(function(reader)); });
     return std::move(*result);
   }
 

@@ -8,13 +8,20 @@
 
 namespace laisee::store {
 
+namespace {
+
+constexpr std::chrono::sys_days kEpoch = std::chrono::year{2020} / 1 / 1;
+
+}  // namespace
+
 // Microseconds since 2020, which last until 2091, with 12 bits below them. Two nodes that start a
 // batch in the same microsecond collide on a unique key, and one runs its batch again.
 Id first_id_at(PreciseInstant time) {
-  constexpr std::chrono::sys_days kEpoch = std::chrono::year{2020} / 1 / 1;
   constexpr std::int64_t kLast = (std::int64_t{1} << 51) - 1;
   return Id{std::clamp<std::int64_t>((time - kEpoch).count(), 0, kLast) << 12};
 }
+
+Instant time_of(Id id) { return kEpoch + Millis{(raw(id) >> 12) / 1000}; }
 
 void Wants::await(const Schema& table) { awaited_ = std::min(awaited_.value_or(Stage::last), table.layout.stage); }
 
@@ -33,13 +40,12 @@ void Wants::visit_range(const Schema& table, Values prefix, const Visitor& visit
   }
 }
 
-Txn::Txn(WorkingSet& set, PreciseInstant now, Id last_id, Random& random, const Keyring& keys)
-    : set_(set),
-      now_(std::chrono::floor<Millis>(now)),
-      random_(random),
-      keys_(keys),
-      last_id_(std::max(last_id, first_id_at(now))),
-      batch_id_(new_id()) {}
+Txn::Txn(WorkingSet& set, PreciseInstant now, LastIds& last, Random& random, const Keyring& keys)
+    : set_(set), now_(std::chrono::floor<Millis>(now)), random_(random), keys_(keys), last_(last) {
+  last.id = std::max(last.id, first_id_at(now));
+  last.short_id = std::max(last.short_id, raw(first_id_at(now)) >> 10);
+  batch_id_ = new_id();
+}
 
 WorkingSet::Slot& Txn::loaded_slot(const Schema& table, Values key) {
   WorkingSet::Slot* slot = set_.rows(table).loaded_slot(key);

@@ -11,7 +11,10 @@ namespace laisee::store {
 // rows that no other key depends on, and saves a round trip.
 class Wants final : public RowSource {
  public:
-  explicit Wants(WorkingSet& set) : set_(set) {}
+  Wants(WorkingSet& set, Instant about_now) : set_(set), about_now_(about_now) {}
+
+  // The batch's own time is read after its locks, so it may be a few seconds later.
+  [[nodiscard]] Instant about_now() const { return about_now_; }
 
   void add(const Schema& table, Key key) { set_.rows(table).want(key); }
   void add_range(const Schema& table, Key prefix) { set_.rows(table).want_range(prefix); }
@@ -25,6 +28,7 @@ class Wants final : public RowSource {
   void await(const Schema& table);
 
   WorkingSet& set_;
+  Instant about_now_;
   std::optional<Stage> awaited_;
 };
 
@@ -34,11 +38,17 @@ struct NotLoaded : std::runtime_error {
   explicit NotLoaded(const Schema& table) : std::runtime_error("a row of " + table.name + " was not asked for") {}
 };
 
+// The last of each kind that a node gave out.
+struct LastIds {
+  Id id{};
+  std::int64_t short_id = 0;
+};
+
 // What a command runs against. All of it is in memory.
 class Txn final : public RowSource {
  public:
-  // Ids start after `last_id`, and not before `now`.
-  Txn(WorkingSet& set, PreciseInstant now, Id last_id, Random& random, const Keyring& keys);
+  // Moves `last` on, to no earlier than `now`.
+  Txn(WorkingSet& set, PreciseInstant now, LastIds& last, Random& random, const Keyring& keys);
 
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] Random& random() const { return random_; }
@@ -46,7 +56,9 @@ class Txn final : public RowSource {
   // The caller's id for the running command; empty if it has none.
   [[nodiscard]] std::string_view command_id() const { return command_id_; }
 
-  Id new_id() { return last_id_ = Id{raw(last_id_) + 1}; }
+  Id new_id() { return last_.id = Id{raw(last_.id) + 1}; }
+  // Below 2^53, for an id that must be a JSON number.
+  std::int64_t new_short_id() { return ++last_.short_id; }
   // The first in a command is also its receipt's id, so that a command_id leads to its transaction.
   Id new_transaction_id() { return std::exchange(command_serial_taken_, true) ? new_id() : command_serial_; }
   [[nodiscard]] Id batch_id() const { return batch_id_; }
@@ -77,7 +89,6 @@ class Txn final : public RowSource {
   // For the executor.
   Id start_command(std::string_view command_id);
   void undo_command();
-  [[nodiscard]] Id last_id() const { return last_id_; }
 
  private:
   struct Undo {
@@ -96,8 +107,8 @@ class Txn final : public RowSource {
   Instant now_;
   Random& random_;
   const Keyring& keys_;
-  Id last_id_;
-  Id batch_id_;
+  LastIds& last_;
+  Id batch_id_{};
   Id command_serial_{};
   bool command_serial_taken_ = false;
   std::string_view command_id_;
@@ -106,5 +117,7 @@ class Txn final : public RowSource {
 
 // The lowest id that a row made at or after this time can have.
 Id first_id_at(PreciseInstant time);
+// When the row with this id was made.
+Instant time_of(Id id);
 
 }  // namespace laisee::store

@@ -1,6 +1,7 @@
 #include "api/messages.h"
 #include "wallet/ledger.h"
 #include "wallet/operations.h"
+#include "wallet/wallet.h"
 
 namespace laisee::wallet {
 namespace {
@@ -52,6 +53,25 @@ struct PutAsset : api::Write<v1::PutAssetRequest, v1::AssetResponse> {
 };
 
 }  // namespace
+
+std::vector<AssetTotals> asset_totals(store::Reader& reader, AppId app) {
+  // Each sum is taken in two halves, which cannot overflow.
+  const auto halves = [](std::string_view column) {
+    return fmt::format("SUM({0} >> 32), SUM({0} & 4294967295)", column);
+  };
+  std::vector<AssetTotals> totals;
+  reader.each({fmt::format("SELECT asset, {}, {}, {} FROM accounts WHERE app = ? GROUP BY asset ORDER BY asset",
+                           halves("issued"), halves("retired"), halves("balance")),
+               {app}},
+              [&](store::Values row) {
+                const auto sum = [&](std::size_t high) {
+                  return (Total{row[high].number} << 32) + row[high + 1].number;
+                };
+                totals.push_back({row[0].as<std::string>(), false, sum(1), sum(3), sum(5)});
+              });
+  for (AssetTotals& one : totals) one.paid_out = is_paid_out(reader, app, one.asset);
+  return totals;
+}
 
 void serve_assets(api::Registry& registry) {
   registry.read(list_assets);

@@ -15,7 +15,7 @@ std::string account_name(Books& books, store::Values key) {
                      books.app_codes[key[0].as<AppId>()], key[3].number);
 }
 
-struct AssetTotals {
+struct Sums {
   Total issued_less_retired = 0;
   Total balances = 0;
 };
@@ -25,7 +25,7 @@ class ChainCheck {
  public:
   explicit ChainCheck(Books& books) : books_(books) {}
 
-  std::map<std::pair<AppId, std::string>, AssetTotals> run() {
+  std::map<std::pair<AppId, std::string>, Sums> run() {
     const store::Sql sql(fmt::format("SELECT {}, {} FROM accounts a LEFT JOIN entries e ON {} ORDER BY {}, e.number",
                                      accounts.column_list("a."), entries.column_list("e."), kSameAccount,
                                      accounts.column_list("a.", 4)));
@@ -48,6 +48,7 @@ class ChainCheck {
     finish();
     stored_ = account;
     name_ = account_name(books_, row);
+    counted_ = {};
     sum_ = count_ = 0;
     chain_.clear();
     problem_.clear();
@@ -55,10 +56,11 @@ class ChainCheck {
   }
 
   void take(const Entry& entry) {
-    if (entry.counterparty_kind != kAccountKind && entry.counterparty_kind != kPacketKind) {
+    if (issues_or_retires(entry.counterparty_kind)) {
       totals_[{entry.app, entry.asset}].issued_less_retired += entry.delta;
     }
     sum_ += entry.delta;
+    count_issuance(counted_, entry);
     if (!problem_.empty()) return;
     Link link = link_entry(books_.reader.keys(), entry, chain_);
     chain_ = std::move(link.chain);
@@ -78,15 +80,17 @@ class ChainCheck {
     if (problem_.empty() && sum_ != stored_.balance) {
       problem_ = fmt::format("the balance is {}, but its entries sum to {}", stored_.balance, sum_);
     }
-    if (problem_.empty() && (count_ != stored_.entry_count || chain_ != stored_.chain || count_ == 0)) {
+    if (problem_.empty() && (count_ != stored_.entry_count || chain_ != stored_.chain || count_ == 0 ||
+                             counted_.issued != stored_.issued || counted_.retired != stored_.retired)) {
       problem_ = "its last entries were removed, or its row was edited";
     }
     if (!problem_.empty()) books_.findings.add("{}: {}", name_, problem_);
   }
 
   Books& books_;
-  std::map<std::pair<AppId, std::string>, AssetTotals> totals_;
+  std::map<std::pair<AppId, std::string>, Sums> totals_;
   Account stored_{};
+  Account counted_{};
   std::string name_;
   Total sum_ = 0;
   std::int64_t count_ = 0;

@@ -3,11 +3,9 @@
 #include <map>
 
 #include "store/findings.h"
+#include "wallet/rewards.h"
 
 namespace laisee::wallet {
-
-// Sums over many accounts can pass 64 bits.
-__extension__ using Total = __int128;
 
 struct Books {
   store::Reader& reader;

@@ -2,6 +2,7 @@
 #include "store/receipts.h"
 #include "wallet/ledger.h"
 #include "wallet/operations.h"
+#include "wallet/payouts.h"
 #include "wallet/wallet.h"
 
 namespace laisee::wallet {
@@ -107,6 +108,28 @@ std::vector<Id> sources_of(store::Reader& reader, const Holding& holding, std::s
   for (const Entry& entry : page.select(reader, entries, where, "number DESC", info))
     sources.push_back(entry.source_id);
   return sources;
+}
+
+Total recoverable(store::Reader& reader, AppId app, const Rewards& rewards, int index, const store::Sql& paid) {
+  const v1::Reward& reward = rewards[index];
+  const Asset asset = find_asset(reader, app, reward.asset()).value();
+  if (asset.paid_out) {
+    store::Sql unsent("SELECT COUNT(*) FROM (");
+    unsent.add(paid).add(") paid JOIN payouts p ON p.id = paid.transaction_id + ? WHERE p.state = ? AND p.attempts = 0",
+                         {index, PayoutState::pending});
+    return Total{reader.number(unsent)} * reward.amount();
+  }
+  store::Sql held("SELECT owed.times, a.balance FROM (SELECT user_id, star_id * ? AS scope, COUNT(*) AS times FROM (",
+                  {asset.scoped});
+  held.add(paid).add(
+      ") paid GROUP BY 1, 2) owed JOIN accounts a ON a.app = ? AND a.user_id = owed.user_id AND a.asset = ? AND "
+      "a.scope = owed.scope",
+      {app, asset.asset});
+  Total total = 0;
+  reader.each(held, [&](store::Values row) {
+    total += std::min<Total>(Total{row[0].number} * reward.amount(), row[1].number);
+  });
+  return total;
 }
 
 void serve_history(api::Registry& registry) {

@@ -16,7 +16,7 @@ std::unexpected<Refusal> undeclared(std::string_view asset) {
 Account account_of(store::RowSource& source, const Holding& holding, const Asset& asset) {
   const std::int64_t scope = asset.scoped ? holding.star : 0;
   const Account* stored = source.find(accounts, {holding.app, holding.user, holding.asset, scope});
-  return stored != nullptr ? *stored : Account{holding.app, holding.user, asset.asset, scope, 0, 0, {}};
+  return stored != nullptr ? *stored : Account{holding.app, holding.user, asset.asset, scope};
 }
 
 Status check_room_for(const Account& account, Coins delta) {
@@ -41,6 +41,12 @@ void want(store::Wants& wants, const Holding& holding) {
 void want(store::Wants& wants, AppId app, UserId user, std::int64_t star, const Rewards& rewards) {
   want_user(wants, app, user);
   for (const v1::Reward& reward : rewards) want(wants, {app, user, reward.asset(), star});
+}
+
+void want_take_back(store::Wants& wants, AppId app, UserId user, std::int64_t star, const Rewards& rewards,
+                    Id paid_by) {
+  want(wants, app, user, star, rewards);
+  for (int i = 0; i < rewards.size(); ++i) wants.add(payouts, {raw(paid_by) + i});
 }
 
 void want_user(store::Wants& wants, AppId app, UserId user) { wants.add(users, {app, user}); }
@@ -88,16 +94,30 @@ Status Transaction::pay(AppId app, UserId user, std::int64_t star, const Rewards
   return {};
 }
 
-bool Transaction::cancel_payout(Id payout_id) {
+std::vector<Coins> Transaction::take_back(AppId app, UserId user, std::int64_t star, const Rewards& rewards,
+                                          Id paid_by) {
+  std::vector<Coins> taken;
+  for (const v1::Reward& reward : rewards) {
+    const Holding holding{app, user, reward.asset(), star};
+    if (is_paid_out(txn_, app, reward.asset())) {
+      taken.push_back(cancel_payout(Id{raw(paid_by) + std::ssize(taken)}));
+    } else if (taken.emplace_back(std::min(reward.amount(), balance_of(txn_, holding))) > 0) {
+      ensure(post(holding, -taken.back()).has_value(), "what a balance holds can be taken");
+    }
+  }
+  return taken;
+}
+
+Coins Transaction::cancel_payout(Id payout_id) {
   const Payout* stored = txn_.find(wallet::payouts, {payout_id});
   // One that was tried may have arrived, whatever the answer was.
-  if (stored == nullptr || stored->state != PayoutState::pending || stored->attempts > 0) return false;
+  if (stored == nullptr || stored->state != PayoutState::pending || stored->attempts > 0) return 0;
   Payout payout = *stored;
   ensure(write_entry({payout.app, payout.user_id, payout.asset, payout.scope}, -payout.amount, true).has_value(),
          "a payout is part of its account's total");
   payout.state = PayoutState::cancelled;
   txn_.put(wallet::payouts, std::move(payout));
-  return true;
+  return stored->amount;
 }
 
 Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, bool cancelling) {
@@ -132,6 +152,7 @@ Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, bool
               std::string(cause.reason),
               txn_.now(),
               {}};
+  count_issuance(account, entry);
   Link link = link_entry(txn_.keys(), entry, account.chain);
   entry.tag = std::move(link.tag);
   account.chain = std::move(link.chain);

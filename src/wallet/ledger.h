@@ -3,6 +3,7 @@
 #include "core/refusal.h"
 #include "laisee/v1/common.pb.h"
 #include "store/txn.h"
+#include "wallet/rewards.h"
 
 // The one way to move coins.
 namespace laisee::wallet {
@@ -15,6 +16,7 @@ inline constexpr std::string_view kCoin = "COIN";
 // Counterparties that hold what they are given. With any other, coins are issued or retired.
 inline constexpr std::string_view kAccountKind = "account";
 inline constexpr std::string_view kPacketKind = "packet";
+inline bool issues_or_retires(std::string_view kind) { return kind != kAccountKind && kind != kPacketKind; }
 
 // Names an account. `star` is its scope if the asset is scoped, and counts for nothing otherwise.
 struct Holding {
@@ -24,12 +26,12 @@ struct Holding {
   std::int64_t star = 0;
 };
 
-using Rewards = google::protobuf::RepeatedPtrField<v1::Reward>;
 using Payouts = google::protobuf::RepeatedPtrField<v1::Payout>;
 
 // Each asks for what the rest of this file needs.
 void want(store::Wants& wants, const Holding& holding);
 void want(store::Wants& wants, AppId app, UserId user, std::int64_t star, const Rewards& rewards);
+void want_take_back(store::Wants& wants, AppId app, UserId user, std::int64_t star, const Rewards& rewards, Id paid_by);
 void want_user(store::Wants& wants, AppId app, UserId user);
 void want_assets(store::Wants& wants, AppId app, const Rewards& rewards);
 
@@ -60,10 +62,11 @@ class Transaction {
 
   // Returns the balance after. Adding to a paid-out asset makes a payout; taking from one is refused.
   Result<Coins> post(const Holding& holding, Coins delta);
-  // All or nothing.
+  // All or nothing. As a transaction's first, the nth reward's entry and payout have its id plus n.
   Status pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards);
-  // Takes a paid-out amount back if its payout, which must be wanted, has not been sent.
-  bool cancel_payout(Id payout_id);
+  // Takes what is still there of what the transaction `paid_by` paid, and cancels its payouts that
+  // have not been sent. Returns how much of each reward that was.
+  std::vector<Coins> take_back(AppId app, UserId user, std::int64_t star, const Rewards& rewards, Id paid_by);
 
   // 0 until there is an entry.
   [[nodiscard]] Id id() const { return id_; }
@@ -72,6 +75,7 @@ class Transaction {
   Payouts payouts;
 
  private:
+  Coins cancel_payout(Id payout_id);
   Result<Coins> write_entry(const Holding& holding, Coins delta, bool cancelling);
 
   store::Txn& txn_;

@@ -88,6 +88,21 @@ v1::Payout describe(const Payout& payout, bool for_operator) {
   return described;
 }
 
+store::Sql stuck_payouts(AppId app) {
+  return {"SELECT id FROM payouts WHERE app = ? AND state IN (?, ?)", {app, PayoutState::failed, PayoutState::unknown}};
+}
+
+std::map<Id, std::string> stuck_reasons(store::Reader& reader, const std::vector<Id>& ids) {
+  std::map<Id, std::string> reasons;
+  if (ids.empty()) return reasons;
+  for (const Payout& payout : reader.select(
+           payouts,
+           store::Sql("WHERE state IN (?, ?) AND id IN", {PayoutState::failed, PayoutState::unknown}).list(ids))) {
+    reasons[payout.id] = fmt::format("its payout is {}: {}", status_text(payout.state), payout.last_error);
+  }
+  return reasons;
+}
+
 Result<Payout> reissue(store::Txn& txn, AppId app, Id payout_id) {
   Result<Payout> payout = find_stuck(txn, app, payout_id);
   LAISEE_TRY(payout);

@@ -2,6 +2,7 @@
 
 #include "core/refusal.h"
 #include "laisee/v1/common.pb.h"
+#include "store/reader.h"
 #include "store/txn.h"
 
 namespace laisee::wallet {
@@ -47,6 +48,12 @@ inline constexpr std::string_view kPayoutPrefix = "pay_";
 std::string_view status_text(PayoutState state);
 v1::Payout describe(const Payout& payout, bool for_operator);
 
+// Selects the ids of the app's failed and unknown payouts.
+store::Sql stuck_payouts(AppId app);
+// Why each of those among `ids` is stuck.
+std::map<Id, std::string> stuck_reasons(store::Reader& reader, const std::vector<Id>& ids);
+
+inline void want_payout(store::Wants& wants, Id payout_id) { wants.add(payouts, {payout_id}); }
 // Makes a failed or unknown payout pending again. The payout must be wanted.
 Result<Payout> reissue(store::Txn& txn, AppId app, Id payout_id);
 

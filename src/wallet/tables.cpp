@@ -1,5 +1,7 @@
 #include "wallet/tables.h"
 
+#include "wallet/ledger.h"
+
 namespace laisee::wallet {
 
 std::vector<Asset> built_in_assets(AppId app) {
@@ -14,6 +16,12 @@ std::optional<Asset> find_asset(store::RowSource& source, AppId app, std::string
     if (built_in.asset == asset) return std::move(built_in);
   }
   return std::nullopt;
+}
+
+void count_issuance(Account& account, const Entry& entry) {
+  if (!issues_or_retires(entry.counterparty_kind)) return;
+  std::int64_t& sum = entry.delta > 0 ? account.issued : account.retired;
+  sum = saturate(entry.delta > 0 ? Total{sum} + entry.delta : Total{sum} - entry.delta);
 }
 
 // The fields are listed by hand, so that a column added later cannot change old entries' tags.

@@ -39,11 +39,14 @@ struct Account {
   std::int64_t scope;
   Coins balance;
   std::int64_t entry_count;
+  // The sums of what came from and went to outside the books. Each stops at the largest number.
+  std::int64_t issued;
+  std::int64_t retired;
   // The half of the last entry's hash that the entry does not hold. So it cannot be put back to
   // what it was before that entry by someone who only has today's rows.
   Bytes chain;
 };
-BOOST_DESCRIBE_STRUCT(Account, (), (app, user_id, asset, scope, balance, entry_count, chain))
+BOOST_DESCRIBE_STRUCT(Account, (), (app, user_id, asset, scope, balance, entry_count, issued, retired, chain))
 inline const store::Table<Account> accounts{"accounts",
                                             {.key_size = 4, .stage = store::Stage::accounts, .locked = true}};
 
@@ -75,6 +78,9 @@ BOOST_DESCRIBE_STRUCT(Entry, (),
                        counterparty_kind, source_id, counterparty, command_id, label, reason, created_at, tag))
 inline const store::Table<Entry> entries{"entries",
                                          {.indexes = {{{"app", "user_id", "asset", "scope", "number"}, true}}}};
+
+// Adds the entry to the account's `issued` or `retired`, if it is either.
+void count_issuance(Account& account, const Entry& entry);
 
 struct Link {
   Bytes tag;

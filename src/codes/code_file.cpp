@@ -1,0 +1,148 @@
+#include "codes/code_file.h"
+
+#include <re2/re2.h>
+
+#include "codes/batch.h"
+#include "core/csv.h"
+#include "core/text.h"
+
+namespace laisee::codes {
+namespace {
+
+constexpr int kRowsAboveHeaderMax = 20;
+constexpr std::string_view kDelimiters = ",;\t";
+
+struct Header {
+  char delimiter;
+  std::size_t column;
+  std::int64_t line;
+};
+
+bool names_codes(const std::string& cell) {
+  constexpr std::array<std::string_view, 7> kNames{"CODE", "CODES", "GIFTCODE", "GIFT_CODE", "CDK", "兑换码", "礼包码"};
+  return std::ranges::count(kNames, normalise(cell)) > 0;
+}
+
+// Under the wrong delimiter a row is one cell, so the header that has the most cells wins.
+std::optional<Header> find_header(std::string_view file) {
+  std::optional<Header> header;
+  std::size_t widest = 0;
+  for (const char delimiter : kDelimiters) {
+    int rows = 0;
+    std::ignore = read_csv(file, delimiter, [&](std::span<const std::string> cells, std::int64_t line) {
+      const auto found = std::ranges::find_if(cells, names_codes);
+      if (found != cells.end() && cells.size() > widest) {
+        header = {delimiter, static_cast<std::size_t>(found - cells.begin()), line};
+        widest = cells.size();
+      }
+      return found == cells.end() && ++rows <= kRowsAboveHeaderMax;
+    });
+  }
+  return header;
+}
+
+// A spreadsheet keeps 15 digits of a number and writes zeros for the rest.
+bool looks_rounded(std::string_view code) {
+  return code.size() > 15 && code.find_first_not_of("0123456789") == std::string_view::npos &&
+         code.find_first_not_of('0', 15) == std::string_view::npos;
+}
+
+// The code in a row; empty if it has none.
+Result<std::string> code_in(std::span<const std::string> cells, const std::optional<Header>& header) {
+  static const RE2 kScientific(R"(-?\d+([.,]\d+)?[Ee]\+\d+|-?\d[.,]\d+[Ee]-?\d+)");
+  static const RE2 kSpreadsheetError(R"(#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+))");
+  const std::size_t column = header ? header->column : 0;
+  std::string code = column < cells.size() ? cells[column] : "";
+  // Empty columns are no columns, whatever separates them.
+  if (!header) code.erase(code.find_last_not_of(kDelimiters) + 1);
+  if (RE2::FullMatch(code, kScientific) ||
+      (cells.size() > column + 1 && RE2::FullMatch(code + "," + cells[column + 1], kScientific))) {
+    return refuse(kInvalidArgument,
+                  "a spreadsheet has turned a code into the number {} (scientific notation): format the column as "
+                  "text, and enter the codes again",
+                  excerpt(code));
+  }
+  if (RE2::FullMatch(code, kSpreadsheetError))
+    return refuse(kInvalidArgument, "{} is a spreadsheet's error, not a code", code);
+  const bool more_columns = !std::ranges::all_of(cells.subspan(1), &std::string::empty) ||
+                            code.find_first_of(kDelimiters) != std::string::npos;
+  if (!header && more_columns)
+    return refuse(kInvalidArgument, "it has several columns, so one needs the heading \"code\"");
+  if (code.find_first_of("\r\n") != std::string::npos)
+    return refuse(kInvalidArgument, "a code may not run over two lines");
+  const std::string normalised = normalise(code);
+  if (normalised.empty()) return "";
+  LAISEE_TRY(check_chosen(normalised));
+  if (code.size() > 256) return refuse(kInvalidArgument, "a code may have at most 256 bytes");
+  return code;
+}
+
+// What shows only in the file as a whole.
+class Survey {
+ public:
+  void add(const std::string& code, std::int64_t line) {
+    if (count_++ == 0) first_line_ = line;
+    last_line_ = line;
+    rounded_ += looks_rounded(code) ? 1 : 0;
+    if (code.find_first_of("0123456789") == std::string::npos ||
+        std::ranges::any_of(code, [](char c) { return static_cast<signed char>(c) < 0; })) {
+      ++wordy_;
+      wordy_line_ = line;
+      wordy_size_ = code.size();
+    } else {
+      shortest_ = std::min(shortest_, code.size());
+      longest_ = std::max(longest_, code.size());
+    }
+  }
+
+  [[nodiscard]] Status verdict(bool has_header) const {
+    if (count_ == 0) return refuse(kInvalidArgument, "the file has no codes");
+    if (rounded_ == count_ && count_ >= 3) {
+      return refuse(kInvalidArgument,
+                    "line {}: every code has only zeros after 15 digits, as a spreadsheet leaves long numbers: format "
+                    "the column as text, and enter the codes again",
+                    first_line_);
+    }
+    // As a code, a heading or "Total" would pay anyone who typed it.
+    const bool odd_one_out = count_ >= 3 && wordy_ == 1 && shortest_ == longest_ && wordy_size_ != longest_;
+    if (odd_one_out && !has_header && (wordy_line_ == first_line_ || wordy_line_ == last_line_)) {
+      return refuse(
+          kInvalidArgument,
+          "line {}: this looks like a title, not a code: remove it, or put a row \"code\" right above the codes",
+          wordy_line_);
+    }
+    return {};
+  }
+
+ private:
+  std::int64_t count_ = 0;
+  std::int64_t first_line_ = 0;
+  std::int64_t last_line_ = 0;
+  std::int64_t rounded_ = 0;
+  std::int64_t wordy_ = 0;
+  std::int64_t wordy_line_ = 0;
+  std::size_t wordy_size_ = 0;
+  std::size_t shortest_ = SIZE_MAX;
+  std::size_t longest_ = 0;
+};
+
+}  // namespace
+
+Status read_code_file(std::string_view file, const std::function<void(std::string code, std::int64_t line)>& sink) {
+  const std::optional<Header> header = find_header(file);
+  Status outcome;
+  Survey survey;
+  LAISEE_TRY(
+      read_csv(file, header ? header->delimiter : ',', [&](std::span<const std::string> cells, std::int64_t line) {
+        if (header && line <= header->line) return true;
+        Result<std::string> code = code_in(cells, header);
+        if (!code) outcome = refuse(kInvalidArgument, "line {}: {}", line, code.error().message);
+        if (!code || code->empty() || names_codes(*code)) return code.has_value();
+        survey.add(*code, line);
+        sink(std::move(*code), line);
+        return true;
+      }));
+  return outcome ? survey.verdict(header.has_value()) : outcome;
+}
+
+}  // namespace laisee::codes

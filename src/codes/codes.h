@@ -1,0 +1,17 @@
+#pragma once
+
+#include "api/registry.h"
+#include "store/jobs.h"
+#include "wallet/audit.h"
+
+// Gift codes.
+namespace laisee::codes {
+
+store::Tables tables();
+// Returns the jobs that the operations rely on.
+store::Jobs serve(api::Registry& registry);
+void audit(wallet::Books& books);
+
+std::int64_t count_redemptions(store::Reader& reader, AppId app, Instant since);
+
+}  // namespace laisee::codes

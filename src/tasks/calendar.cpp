@@ -1,0 +1,63 @@
+#include "tasks/calendar.h"
+
+#include <map>
+
+namespace laisee::tasks {
+namespace {
+
+constexpr cctz::civil_day kEpoch{1970, 1, 1};
+
+// Finding a zone looks at the disk.
+cctz::time_zone zone_named(const std::string& name) {
+  thread_local std::map<std::string, cctz::time_zone> known;
+  if (const auto found = known.find(name); found != known.end()) return found->second;
+  return known[name] = find_zone(name).value();
+}
+
+}  // namespace
+
+Calendar::Calendar(const Settings& given) : zone_(zone_named(given.time_zone)), reset_minute_(given.reset_minute) {}
+
+std::int64_t Calendar::day_at(Instant time) const {
+  std::int64_t day = cctz::civil_day(cctz::convert(std::chrono::floor<std::chrono::seconds>(time), zone_)) - kEpoch + 1;
+  while (start_of(day) > time) --day;
+  return day;
+}
+
+Instant Calendar::start_of(std::int64_t day) const {
+  return cctz::convert(cctz::civil_minute(kEpoch + day) + reset_minute_, zone_);
+}
+
+Period Calendar::period(std::string_view kind, std::int64_t day) const {
+  cctz::civil_day first = kEpoch + day;
+  cctz::civil_day next = first + 1;
+  if (kind == "weekly") {
+    next = cctz::next_weekday(first, cctz::weekday::monday);
+    first = next - 7;
+  } else if (kind == "monthly") {
+    next = cctz::civil_month(first) + 1;
+    first = cctz::civil_month(first);
+  }
+  return {first - kEpoch, start_of(first - kEpoch), start_of(next - kEpoch)};
+}
+
+std::string date_text(std::int64_t day) { return day_text(kEpoch + day); }
+
+std::optional<std::int64_t> parse_date(const std::string& text) {
+  std::chrono::sys_seconds midnight;
+  if (!cctz::parse("%Y-%m-%d", text, cctz::utc_time_zone(), &midnight)) return std::nullopt;
+  return std::chrono::floor<std::chrono::days>(midnight).time_since_epoch().count();
+}
+
+Progress in_force(const Progress* stored, const Progress& fresh, const Period& period, Instant now) {
+  if (stored == nullptr || (stored->day < period.first_day && stored->ends_at <= now)) return fresh;
+  Progress current = *stored;
+  if (current.reset_id < fresh.reset_id) {
+    current.reset_id = fresh.reset_id;
+    current.progress = 0;
+    current.completed_at = current.claimed_at = {};
+  }
+  return current;
+}
+
+}  // namespace laisee::tasks

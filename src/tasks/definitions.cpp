@@ -1,0 +1,198 @@
+#include "api/messages.h"
+#include "tasks/common.h"
+
+namespace laisee::tasks {
+namespace {
+
+// Every command of a player loads the global ones and their star's.
+constexpr std::size_t kDefinitionsPerStarMax = 200;
+constexpr std::size_t kStagesMax = 100;
+
+Id id_of(const std::string& text) { return parse_id("tsk_", text).value_or(Id{}); }
+
+Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::Definition task) {
+  if (task.task_key().empty() || task.task_type().empty() || task.name().empty())
+    return refuse(kInvalidArgument, "task_key, task_type and name are required");
+  const bool onboarding = task.task_type() == "onboarding";
+  if (onboarding && task.star_id() != 0)
+    return refuse(kInvalidArgument, "an onboarding step is for every star: leave out star_id");
+  LAISEE_TRY(wallet::check_rewards(txn, app, task.rewards()));
+  if (std::ranges::any_of(rewards_of(task), [](const v1::Reward& reward) { return reward.amount() > kMaxAmount; })) {
+    return refuse(kInvalidArgument, "a task may pay at most {} of an asset", kMaxAmount);
+  }
+  if (!task.has_is_active()) task.set_is_active(true);
+  if (!task.has_target_count()) task.set_target_count(1);
+  if (task.event_type().empty()) task.set_event_type(task.task_key());
+  if (task.period().empty()) task.set_period("daily");
+  if (task.reported_by().empty()) task.set_reported_by("client");
+  if (onboarding && (task.reported_by() != "client" || task.target_count() != 1)) {
+    return refuse(kInvalidArgument,
+                  "an onboarding step is completed by the player, once: leave out reported_by and target_count");
+  }
+  txn.put(definitions, {app, task.star_id(), task.task_key(), id_of(task.definition_id()), onboarding,
+                        task.event_type(), api::pack(task)});
+  v1::DefinitionResponse response;
+  *response.mutable_definition() = std::move(task);
+  return response;
+}
+
+Result<v1::Definition> find_definition(store::RowSource& source, AppId app, const std::string& id) {
+  const auto all = source.range(definitions, {app});
+  const auto found = std::ranges::find(all, id_of(id), &Definition::id);
+  if (found == all.end()) return refuse(kNotFound, "there is no definition with this definition_id");
+  return api::unpack<v1::Definition>((*found)->terms);
+}
+
+struct CreateDefinition : api::Write<v1::CreateDefinitionRequest, v1::DefinitionResponse> {
+  const v1::Definition& given = request.definition();
+
+  void want(store::Wants& wants) const {
+    wants.add(settings, {call.app()});
+    wants.add_range(definitions, {call.app(), given.star_id()});
+    wallet::want_assets(wants, call.app(), given.rewards());
+  }
+
+  Result<Response> run(store::Txn& txn) const {
+    if (txn.find(definitions, {call.app(), given.star_id(), given.task_key()}) != nullptr) {
+      return refuse(kRequestConflict, "this task_key is defined already for this star_id");
+    }
+    if (txn.range(definitions, {call.app(), given.star_id()}).size() >= kDefinitionsPerStarMax) {
+      return refuse(kInvalidArgument, "there may be at most {} definitions for a star, and as many global ones",
+                    kDefinitionsPerStarMax);
+    }
+    start_calendar(txn, call.app());
+    v1::Definition task = given;
+    task.set_definition_id(format_id("tsk_", txn.new_id()));
+    return store_definition(txn, call.app(), std::move(task));
+  }
+};
+
+struct UpdateDefinition : api::Write<v1::UpdateDefinitionRequest, v1::DefinitionResponse> {
+  const v1::Definition& given = request.definition();
+
+  void want(store::Wants& wants) const {
+    wallet::want_assets(wants, call.app(), given.rewards());
+    if (const auto task = find_definition(wants, call.app(), given.definition_id()))
+      wallet::want_assets(wants, call.app(), task->rewards());
+  }
+
+  Result<Response> run(store::Txn& txn) {
+    Result<v1::Definition> task = find_definition(txn, call.app(), given.definition_id());
+    LAISEE_TRY(task);
+    note_before(*task);
+    const bool moved = (!given.task_key().empty() && given.task_key() != task->task_key()) ||
+                       (given.star_id() != 0 && given.star_id() != task->star_id());
+    if (moved || (!given.task_type().empty() && given.task_type() != task->task_type())) {
+      return refuse(kInvalidArgument, "task_key, task_type and star_id cannot change: make another definition");
+    }
+    LAISEE_TRY(api::apply_update(request, given, *task));
+    return store_definition(txn, call.app(), *task);
+  }
+};
+
+struct DeleteDefinition : api::Write<v1::DeleteDefinitionRequest, v1::DefinitionResponse> {
+  void want(store::Wants& wants) const { wants.add_range(definitions, {call.app()}); }
+
+  Result<Response> run(store::Txn& txn) {
+    const Result<v1::Definition> task = find_definition(txn, call.app(), request.definition_id());
+    LAISEE_TRY(task);
+    txn.erase(definitions, {call.app(), task->star_id(), task->task_key()});
+    Response response;
+    note_before(*response.mutable_definition() = *task);
+    return response;
+  }
+};
+
+Result<v1::ListDefinitionsResponse> list_definitions(const api::Call& call, const v1::ListDefinitionsRequest& request,
+                                                     store::Reader& reader) {
+  store::Sql where("WHERE app = ?", {call.app()});
+  if (!request.task_type().empty()) where.add("AND onboarding = ?", {request.task_type() == "onboarding"});
+  if (request.has_star_id()) where.add("AND star_id = ?", {request.star_id()});
+  v1::ListDefinitionsResponse response;
+  for (const Definition& row :
+       api::Page(request.paging()).select(reader, definitions, where, "id", *response.mutable_paging())) {
+    *response.add_items() = api::unpack<v1::Definition>(row.terms);
+  }
+  return response;
+}
+
+Result<v1::StageResponse> store_stage(store::Txn& txn, AppId app, v1::Stage stage) {
+  if (stage.name().empty()) return refuse(kInvalidArgument, "name is required");
+  if (std::cmp_less(std::set(stage.required_task_keys().begin(), stage.required_task_keys().end()).size(),
+                    stage.required_task_keys_size())) {
+    return refuse(kInvalidArgument, "required_task_keys names a step twice");
+  }
+  if (!stage.has_is_active()) stage.set_is_active(true);
+  txn.put(stages, {app, stage.stage(), api::pack(stage)});
+  v1::StageResponse response;
+  *response.mutable_definition() = std::move(stage);
+  return response;
+}
+
+template <class Request>
+struct OnStages : api::Write<Request, v1::StageResponse> {
+  void want(store::Wants& wants) const { wants.add_range(stages, {this->call.app()}); }
+
+  // Also notes it for the audit log.
+  Result<v1::Stage> find(store::Txn& txn, std::int64_t number) {
+    const Stage* row = txn.find(stages, {this->call.app(), number});
+    if (row == nullptr) return refuse(kNotFound, "there is no stage with this number");
+    auto stage = api::unpack<v1::Stage>(row->terms);
+    this->note_before(stage);
+    return stage;
+  }
+};
+
+struct CreateStage : OnStages<v1::CreateStageRequest> {
+  Result<Response> run(store::Txn& txn) {
+    if (find(txn, request.definition().stage()))
+      return refuse(kRequestConflict, "there is a stage with this number already");
+    if (txn.range(stages, {call.app()}).size() >= kStagesMax)
+      return refuse(kInvalidArgument, "there may be at most {} stages", kStagesMax);
+    return store_stage(txn, call.app(), request.definition());
+  }
+};
+
+struct UpdateStage : OnStages<v1::UpdateStageRequest> {
+  Result<Response> run(store::Txn& txn) {
+    Result<v1::Stage> stage = find(txn, request.definition().stage());
+    LAISEE_TRY(stage);
+    LAISEE_TRY(api::apply_update(request, request.definition(), *stage));
+    return store_stage(txn, call.app(), *stage);
+  }
+};
+
+struct DeleteStage : OnStages<v1::DeleteStageRequest> {
+  Result<Response> run(store::Txn& txn) {
+    const Result<v1::Stage> stage = find(txn, request.stage());
+    LAISEE_TRY(stage);
+    txn.erase(stages, {call.app(), request.stage()});
+    Response response;
+    *response.mutable_definition() = *stage;
+    return response;
+  }
+};
+
+Result<v1::ListStagesResponse> list_stages(const api::Call& call, const v1::ListStagesRequest& request,
+                                           store::Reader& reader) {
+  v1::ListStagesResponse response;
+  const auto all = reader.range(stages, {call.app()});
+  for (const Stage* row : api::Page(request.paging()).slice(all, *response.mutable_paging()))
+    *response.add_items() = api::unpack<v1::Stage>(row->terms);
+  return response;
+}
+
+}  // namespace
+
+void serve_definitions(api::Registry& registry) {
+  registry.write<CreateDefinition>();
+  registry.write<UpdateDefinition>();
+  registry.write<DeleteDefinition>();
+  registry.read(list_definitions);
+  registry.write<CreateStage>();
+  registry.write<UpdateStage>();
+  registry.write<DeleteStage>();
+  registry.read(list_stages);
+}
+
+}  // namespace laisee::tasks

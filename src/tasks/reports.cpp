@@ -1,0 +1,208 @@
+#include "api/messages.h"
+#include "tasks/common.h"
+
+namespace laisee::tasks {
+namespace {
+
+constexpr std::int64_t kDaysMax = 400;
+constexpr std::int64_t kLastMs = 253'402'300'800'000;
+
+Result<v1::ListDailyProgressResponse> list_daily(const api::Call& call, const v1::ListDailyProgressRequest& request,
+                                                 store::Reader& reader) {
+  static const std::map<std::string, std::string_view> conditions{
+      {"", ""},
+      {"pending", "AND completed_at = 0"},
+      {"completed", "AND completed_at > 0 AND claimed_at = 0"},
+      {"claimed", "AND claimed_at > 0"}};
+  // What a manual reset has reopened is no progress any more.
+  store::Sql where(
+      "WHERE app = ? AND NOT EXISTS (SELECT 1 FROM task_reopenings r WHERE r.app = task_progress.app "
+      "AND r.star_id IN (?, task_progress.star_id) AND r.reset_id > task_progress.reset_id)",
+      {call.app(), kEveryStar});
+  where.filter("user_id = ?", request.user_id())
+      .filter("task_key = ?", request.task_key())
+      .add(conditions.at(request.status()), {});
+  if (request.has_star_id()) where.add("AND star_id = ?", {request.star_id()});
+  if (!request.day().empty()) {
+    const auto day = parse_date(request.day());
+    if (!day) return refuse(kInvalidArgument, "day must be YYYY-MM-DD");
+    where.add("AND day = ?", {*day});
+  } else if (request.user_id() == 0) {
+    where.add("AND ends_at > ?", {reader.now()});
+  }
+  v1::ListDailyProgressResponse response;
+  for (const Progress& row :
+       api::Page(request.paging())
+           .select(reader, progress, where, "user_id, star_id, task_key", *response.mutable_paging())) {
+    v1::DailyProgress& item = *response.add_items();
+    item.set_user_id(raw(row.user_id));
+    item.set_star_id(row.star_id);
+    item.set_task_key(row.task_key);
+    item.set_day(date_text(row.day));
+    item.set_status(row.claimed_at != Instant{} ? "claimed" : row.completed_at != Instant{} ? "completed" : "pending");
+    item.set_progress(row.progress);
+    item.set_completed_at_ms(epoch_ms(row.completed_at));
+    item.set_claimed_at_ms(epoch_ms(row.claimed_at));
+  }
+  return response;
+}
+
+Result<v1::ListOnboardingProgressResponse> list_onboarding(const api::Call& call,
+                                                           const v1::ListOnboardingProgressRequest& request,
+                                                           store::Reader& reader) {
+  store::Sql where = store::Sql("WHERE app = ?", {call.app()})
+                         .filter("user_id = ?", request.user_id())
+                         .filter("status = ?", request.status());
+  if (request.has_current_stage()) where.add("AND current_stage = ?", {request.current_stage()});
+  v1::ListOnboardingProgressResponse response;
+  for (const TaskUser& user :
+       api::Page(request.paging()).select(reader, task_users, where, "user_id", *response.mutable_paging()))
+    *response.add_items() = describe(user);
+  return response;
+}
+
+double share(std::int64_t part, std::int64_t whole) {
+  return whole > 0 ? std::min(1.0, static_cast<double>(part) / static_cast<double>(whole)) : 0;
+}
+
+struct Tally {
+  void write(std::string name, v1::TaskMeasure& measure) const {
+    measure.set_name(std::move(name));
+    measure.set_completed(completed);
+    measure.set_claimed(claimed);
+    measure.set_completion_rate(share(completed, chances));
+    measure.set_claim_rate(share(claimed, completed));
+  }
+
+  std::int64_t completed = 0;
+  std::int64_t claimed = 0;
+  std::int64_t chances = 0;
+};
+
+// Works from the running totals, so its cost does not grow with the users.
+class Statistics {
+ public:
+  Statistics(store::Reader& reader, AppId app, std::optional<std::int64_t> star, std::int64_t first_day,
+             std::int64_t last_day)
+      : reader_(reader), app_(app), star_(star), first_day_(first_day), last_day_(last_day) {}
+
+  void add_daily(const Calendar& calendar, v1::GetTaskStatisticsResponse& response) {
+    for (const auto& [measure, field] :
+         {std::pair{Measure::completed, &Tally::completed}, {Measure::claimed, &Tally::claimed}}) {
+      each(measure, first_day_,
+           [&, member = field](const Count& count) { add(count.name, count.day, member, count.total); });
+    }
+    const auto all = reader_.range(definitions, {app_});
+    std::map<std::int64_t, std::map<std::int64_t, std::int64_t>> joined;
+    each(Measure::participants, 0, [&](const Count& count) {
+      const bool has_own = std::ranges::binary_search(all, count.star_id, {}, &Definition::star_id);
+      joined[has_own ? count.star_id : 0][std::max(count.day, first_day_)] += count.total;
+      response.set_participants(response.participants() + count.total);
+    });
+    for (const auto& [star, by_day] : joined) {
+      std::map<std::string, const Definition*> offered;
+      for (const std::int64_t scope : {std::int64_t{0}, star}) {
+        for (const Definition* row : std::ranges::equal_range(all, scope, {}, &Definition::star_id))
+          offered[row->task_key] = row;
+      }
+      for (const auto& [key, row] : offered) add_chances(calendar, *row, by_day);
+    }
+    total_.write("", *response.mutable_daily());
+    for (const auto& [key, tally] : by_task_) tally.write(key, *response.add_by_task());
+    for (std::int64_t day = first_day_; day <= last_day_; ++day)
+      by_day_[day].write(date_text(day), *response.add_by_day());
+  }
+
+  void add_onboarding(v1::GetTaskStatisticsResponse& response) {
+    std::map<std::int64_t, std::int64_t> by_stage;
+    for (const Stage* stage : reader_.range(stages, {app_})) by_stage[stage->stage] = 0;
+    each(Measure::stage_completed, first_day_,
+         [&](const Count& count) { by_stage[std::stoi(count.name)] += count.total; });
+    for (const auto& [stage, completed] : by_stage) {
+      v1::StageMeasure& measure = *response.add_by_stage();
+      measure.set_stage(static_cast<std::int32_t>(stage));
+      measure.set_completed(completed);
+    }
+    response.set_new_users(sum(Measure::new_users, first_day_));
+    response.set_onboarding_completed(sum(Measure::onboarded, first_day_));
+    response.set_onboarding_completion_rate(share(sum(Measure::onboarded, 0), sum(Measure::new_users, 0)));
+  }
+
+  void add_revenue(v1::GetTaskStatisticsResponse& response) {
+    response.set_revenue_total(sum(Measure::revenue_made, first_day_));
+    response.set_revenue_claimed(sum(Measure::revenue_paid, first_day_));
+    response.set_revenue_claimable(response.revenue_total() - response.revenue_claimed());
+  }
+
+ private:
+  void each(Measure measure, std::int64_t from_day, const std::function<void(const Count&)>& visit) {
+    store::Sql sql(counts.select + "WHERE app = ? AND measure = ? AND day BETWEEN ? AND ?",
+                   {app_, measure, from_day, last_day_});
+    if (star_) sql.add("AND star_id = ?", {*star_});
+    reader_.each(sql, [&](store::Values row) { visit(counts.read(row)); });
+  }
+
+  std::int64_t sum(Measure measure, std::int64_t from_day) {
+    wallet::Total total = 0;
+    each(measure, from_day, [&](const Count& count) { total += count.total; });
+    return wallet::saturate(total);
+  }
+
+  void add(const std::string& key, std::int64_t day, std::int64_t Tally::* field, std::int64_t amount) {
+    for (Tally* tally : {&total_, &by_task_[key], &by_day_[day]}) tally->*field += amount;
+  }
+
+  // Everyone known has a chance when a period starts, and each newcomer on the day that they join.
+  void add_chances(const Calendar& calendar, const Definition& row,
+                   const std::map<std::int64_t, std::int64_t>& joined) {
+    const auto task = api::unpack<v1::Definition>(row.terms);
+    if (row.onboarding || !task.is_active()) return;
+    const std::int64_t defined_on = std::max(first_day_, calendar.day_at(store::time_of(row.id)));
+    std::int64_t known = 0;
+    for (std::int64_t day = first_day_; day <= last_day_; ++day) {
+      const auto found = joined.find(day);
+      const std::int64_t newcomers = found != joined.end() ? found->second : 0;
+      known += newcomers;
+      if (day < defined_on) continue;
+      add(row.task_key, day, &Tally::chances,
+          day == defined_on || calendar.period(task.period(), day).first_day == day ? known : newcomers);
+    }
+  }
+
+  store::Reader& reader_;
+  AppId app_;
+  std::optional<std::int64_t> star_;
+  std::int64_t first_day_;
+  std::int64_t last_day_;
+  Tally total_;
+  std::map<std::string, Tally> by_task_;
+  std::map<std::int64_t, Tally> by_day_;
+};
+
+Result<v1::GetTaskStatisticsResponse> get_statistics(const api::Call& call, const v1::GetTaskStatisticsRequest& request,
+                                                     store::Reader& reader) {
+  const Calendar calendar(settings_of(reader, call.app()));
+  const std::int64_t last_day =
+      calendar.day_at(request.end_ms() > 0 ? from_epoch_ms(std::min(request.end_ms(), kLastMs) - 1) : reader.now());
+  const std::int64_t first_day =
+      request.start_ms() > 0 ? calendar.day_at(from_epoch_ms(std::min(request.start_ms(), kLastMs))) : last_day - 6;
+  if (first_day > last_day || last_day - first_day >= kDaysMax)
+    return refuse(kInvalidArgument, "start_ms and end_ms must span 1 to {} days", kDaysMax);
+  Statistics statistics(reader, call.app(), request.has_star_id() ? std::optional{request.star_id()} : std::nullopt,
+                        first_day, last_day);
+  v1::GetTaskStatisticsResponse response;
+  if (request.task_type() != "onboarding") statistics.add_daily(calendar, response);
+  if (request.task_type() != "daily") statistics.add_onboarding(response);
+  statistics.add_revenue(response);
+  return response;
+}
+
+}  // namespace
+
+void serve_reports(api::Registry& registry) {
+  registry.read(list_daily);
+  registry.read(list_onboarding);
+  registry.read(get_statistics);
+}
+
+}  // namespace laisee::tasks
