@@ -98,7 +98,7 @@ function existingStubTests(site) {
     const answers = await Promise.all(
       range(1, 3).map(() => service.OnExhibitionCompleted({ ...exhibition, ...revenue })),
     );
-    const { items } = await ok(app.player(7).get('/api/tasks/exhibition-revenue', { star_id: 3 }));
+    const { items } = await ok(app.admin.get('tasks/revenue', { user_id: 7 }));
     assert.deepEqual(pluck(items, 'crystal_amount'), [40]);
     assert.deepEqual(pluck(answers, 'revenue_record_id'), Array(3).fill(items[0].id));
 
