@@ -1,22 +1,10 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { dropConnections } from '../support/idle-connections.mjs';
 import { command, forEachDatabase, install, ok, pluck, refused } from '../support/index.mjs';
 import { claim, newPacket, packetApp } from '../support/packets.mjs';
 
 const writeLock = (kind) => (kind === 'sqlite' ? 'BEGIN IMMEDIATE' : 'BEGIN; SELECT balance FROM accounts FOR UPDATE');
-
-/** Ends the connections to the installation's own database, as a database's idle time-out would. */
-async function dropConnections(site) {
-  if (site.kind === 'postgres') {
-    const others = "datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
-    return (await site.sql(`SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE ${others}`)).length;
-  }
-  const ids = await site.sql(
-    'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()',
-  );
-  await site.sql(ids.map(([id]) => `KILL CONNECTION ${id}`).join(';'));
-  return ids.length;
-}
 
 forEachDatabase('trouble with the database', (database) => {
   it('gives a 503 while the write lock is held, and passes without a restart', async (t) => {
