@@ -1,0 +1,1 @@
+"""Benchmarks of daily tasks and exhibition revenue, with many users."""

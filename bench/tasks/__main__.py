@@ -1,0 +1,62 @@
+"""Measures tasks and exhibition revenue on one node, each command on a new database.
+
+TEST_BINARY names a laisee to use instead of building one. TMPDIR (default /var/tmp) chooses the disk.
+"""
+
+import argparse
+import os
+import signal
+import sys
+
+from harness.databases import ENGINES
+from packets import positive
+from tasks import history, rates, turn
+
+
+def parse_options() -> argparse.Namespace:
+    common = argparse.ArgumentParser(add_help=False)
+    common.add_argument("--users", type=positive, default=1_000_000, help="default: 1000000")
+    common.add_argument("--players", type=positive, default=100_000,
+                        help="those who play, spread evenly among the users (default: 100000)")
+    common.add_argument("--connections", type=positive, default=256, help="for loads at full speed (default: 256)")
+    anywhere = argparse.ArgumentParser(add_help=False, parents=[common])
+    anywhere.add_argument("--database", choices=("sqlite", *ENGINES), default="sqlite", help="default: sqlite")
+    paced = argparse.ArgumentParser(add_help=False, parents=[anywhere])
+    paced.add_argument("--rate", type=positive, default=2000, help="players' requests a second (default: 2000)")
+
+    parser = argparse.ArgumentParser(prog="bench/run-tasks", description=__doc__)
+    commands = parser.add_subparsers(required=True, dest="command")
+
+    command = commands.add_parser("rates", parents=[anywhere], help=rates.__doc__)
+    command.add_argument("--rounds", type=positive, default=3, help="runs to take the median of (default: 3)")
+    command.add_argument("--seconds", type=positive, default=5, help="length of a run of packet claims (default: 5)")
+    command.set_defaults(measure=rates.measure, workload="hot")
+
+    command = commands.add_parser("turn", parents=[paced], help=turn.measure_turn.__doc__)
+    command.set_defaults(measure=turn.measure_turn)
+
+    command = commands.add_parser("revenue", parents=[paced], help=turn.measure_revenue.__doc__)
+    command.set_defaults(measure=turn.measure_revenue)
+
+    command = commands.add_parser("statistics", parents=[common], help=history.__doc__)
+    # With a database server, laisee follows that server's clock and not its own.
+    command.set_defaults(measure=history.measure, database="sqlite")
+
+    options = parser.parse_args()
+    options.players = min(options.players, options.users)
+    return options
+
+
+def main() -> None:
+    options = parse_options()
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        options.measure(options)
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
+    print(f"Users: {options.users:,}, of whom {options.players:,} play. Database: {options.database}. "
+          f"Cores, shared with the load: {len(os.sched_getaffinity(0))}. The books passed the audit.")
+
+
+main()
