@@ -1,8 +1,10 @@
 import js from '@eslint/js';
+import vue from 'eslint-plugin-vue';
 import globals from 'globals';
+import typescript from 'typescript-eslint';
 
 export default [
-  { ignores: ['build/'] },
+  { ignores: ['build/', 'console/admin/api/schema.d.ts'] },
   js.configs.recommended,
   {
     // ECMAScript 2023 is as far as Debian 12's Node.js 18 goes.
@@ -14,4 +16,10 @@ export default [
       'prefer-const': 'error',
     },
   },
+  ...typescript.config({
+    files: ['console/**/*.{ts,vue}'],
+    extends: [typescript.configs.recommended, vue.configs['flat/essential']],
+    languageOptions: { globals: globals.browser, parserOptions: { parser: typescript.parser } },
+    rules: { 'no-unused-vars': 'off', 'vue/no-v-html': 'error' },
+  }),
 ];

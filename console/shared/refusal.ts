@@ -9,7 +9,7 @@ const advice: Record<string, string> = {
   REQUEST_CONFLICT: t('This clashes with an earlier change. Reload and check.', '与已有的更改冲突，请刷新后核对。'),
   TOO_LARGE: t('Too large. Split it into smaller parts.', '内容过大，请拆分后重试。'),
   RATE_LIMITED: t('Too many tries. Wait a moment.', '尝试过于频繁，请稍后再试。'),
-  UNAVAILABLE: t('The server did not answer. It is safe to try again.', '服务器没有响应，可以放心重试。'),
+  UNAVAILABLE: t('The server did not answer. Check your connection, and try again.', '服务器没有响应，请检查网络后重试。'),
   INSUFFICIENT_BALANCE: t('The balance is too low. Use a smaller amount.', '余额不足，请减少金额。'),
   BALANCE_LIMIT: t('The balance would be too large. Use a smaller amount.', '余额将超出上限，请减少金额。'),
   ASSET_IN_USE: t('The asset has entries. Declare a new one instead.', '该资产已有流水，请另建资产。'),

@@ -18,7 +18,7 @@ const hasActions = computed(() =>
 
 <template>
   <p v-if="rows.length === 0" class="empty">{{ empty ?? t('Nothing yet.', '暂无数据。') }}</p>
-  <div v-else class="table" :class="{ crowded: columns.length > 6 }" tabindex="0">
+  <div v-else class="table" :class="{ crowded: columns.length > 8 }" tabindex="0">
     <table>
       <thead>
         <tr>
@@ -47,8 +47,10 @@ th { font-weight: 500; color: var(--el-text-color-secondary); background: var(--
 td { background: white; }
 tr:hover td { background: var(--el-fill-color-lighter); }
 .numeric { text-align: right; }
+.numeric + :not(.numeric) { padding-left: 20px; }
 .actions { position: sticky; right: 0; text-align: right; }
 .actions :deep(.el-button) { vertical-align: baseline; }
-td :deep(:is(.text, .longText, .texts, .choices)) { display: block; width: max-content; max-width: 24em; white-space: normal; overflow-wrap: anywhere; }
-.crowded td :deep(.reference) { display: inline-block; max-width: 9em; overflow: clip; text-overflow: ellipsis; }
+td :deep(:is(.text, .longText, .texts, .choices)) { display: block; width: max-content; max-width: 40em; white-space: normal; overflow-wrap: anywhere; }
+.crowded td :deep(.text) { max-width: 20em; }
+.crowded td :deep(.reference) { display: inline-block; max-width: 10em; overflow: clip; text-overflow: ellipsis; }
 </style>

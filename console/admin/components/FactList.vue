@@ -22,6 +22,7 @@ defineProps<{ fields: Field[]; row: Values; large?: boolean; hints?: boolean }>(
 <style scoped>
 dl { display: grid; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); gap: 16px 24px; margin: 0; }
 dd { margin: 2px 0 0; overflow-wrap: anywhere; }
-.large { grid-template-columns: repeat(auto-fit, minmax(130px, 1fr)); }
+.large { display: flex; flex-wrap: wrap; column-gap: 16px; }
+.large div { flex: auto; }
 .large dd { font-size: 24px; font-weight: 600; }
 </style>

@@ -37,7 +37,8 @@ const inputType = computed(() => ({ longText: 'textarea', password: 'password' }
 </script>
 
 <template>
-  <el-switch v-if="field.kind === 'switch'" :model-value="Boolean(model)" @update:model-value="model = $event" />
+  <!-- Enter flips the switch, and must not also send the form. -->
+  <el-switch v-if="field.kind === 'switch'" :model-value="Boolean(model)" @update:model-value="model = $event" @keydown.enter.prevent />
   <el-select
     v-else-if="['choice', 'choices', 'zone'].includes(field.kind)"
     v-model="model as string"
@@ -46,9 +47,9 @@ const inputType = computed(() => ({ longText: 'textarea', password: 'password' }
     :clearable="!field.required"
     :placeholder="field.none"
   >
-    <el-option v-for="option in field.options ?? zones" :key="option" :value="option" :label="wordFor(option)" />
+    <el-option v-for="option in field.options ?? zones" :key="option" :value="option" :label="field.kind === 'choice' ? wordFor(option) : option" />
   </el-select>
-  <AssetSelect v-else-if="field.kind === 'asset'" v-model="model as string" />
+  <AssetSelect v-else-if="field.kind === 'asset'" v-model="model as string" :placeholder="field.none" />
   <el-input-tag
     v-else-if="['texts', 'ids', 'numbers'].includes(field.kind)"
     v-model="items"

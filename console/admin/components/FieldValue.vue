@@ -1,7 +1,7 @@
 <script setup lang="ts">
+import { parse, stringify } from 'lossless-json';
 import { computed } from 'vue';
 import { t } from '../../shared/language';
-import { parseJson } from '../../shared/numbers';
 import type { Values } from '../api/types';
 import { type Field, valueOf } from '../fields';
 import { isUnset, textOf } from '../fields/format';
@@ -14,7 +14,7 @@ const value = computed(() => valueOf(field, row));
 const text = computed(() => textOf(field, value.value));
 const tone = computed(() => field.kind === 'choice' && toneOf(String(value.value)));
 const link = computed(() => field.link?.(String(value.value), row));
-const indented = (json: string) => JSON.stringify(parseJson(json), null, 2);
+const indented = (json: string) => stringify(parse(json), null, 2);
 </script>
 
 <template>

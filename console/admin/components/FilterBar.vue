@@ -19,7 +19,7 @@ watchEffect(() => (values.value = filtersIn(route.query, fields)));
 
 async function search(wanted: Values) {
   values.value = wanted;
-  problems.value = problemsWith(fields, wanted);
+  problems.value = problemsWith(applicable(fields, wanted), wanted);
   if (Object.keys(problems.value).length > 0) return;
   const query = { ...filtersIn(wanted, fields), page_size: route.query.page_size };
   const unchanged = await router.push({ query });

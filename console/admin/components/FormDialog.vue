@@ -14,6 +14,7 @@ import FieldInput from './FieldInput.vue';
 const { form } = defineProps<{ form: Form }>();
 
 const body = useTemplateRef('body');
+const notices = useTemplateRef('notices');
 const values = ref({ ...form.initial });
 const fields = computed(() => applicable(form.fields, values.value));
 const tried = ref(false);
@@ -55,6 +56,9 @@ async function submit() {
   busy.value = true;
   error.value = await advance().catch((refusal: unknown) => refusal);
   busy.value = false;
+  // Not the button: a held Enter key would confirm a cost that nobody has read.
+  await nextTick();
+  notices.value?.focus();
 }
 </script>
 
@@ -89,8 +93,10 @@ async function submit() {
           <small v-if="hintFor(field)" class="hint">{{ hintFor(field) }}</small>
         </el-form-item>
       </div>
-      <el-alert v-if="cost" type="warning" show-icon :closable="false" :title="cost" />
-      <FailureNotice v-if="error" :error="error" />
+      <div v-if="cost || error" ref="notices" class="stack notices" tabindex="-1">
+        <el-alert v-if="cost" type="warning" show-icon :closable="false" :title="cost" />
+        <FailureNotice v-if="error" :error="error" />
+      </div>
       <footer>
         <el-button :disabled="busy" @click="close">{{ t('Cancel', '取消') }}</el-button>
         <el-button :type="form.danger && !needsCost ? 'danger' : 'primary'" native-type="submit" :loading="busy">
@@ -105,6 +111,7 @@ async function submit() {
 .fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(280px, 1fr)); gap: 12px 20px; }
 .el-form-item { margin: 0; align-self: start; }
 .for-rewards, .for-regionGroups, .for-longText { grid-column: 1 / -1; }
+.notices { outline: none; }
 .problem { color: var(--el-color-danger); }
 .secret { padding: 12px; background: var(--el-fill-color-light); overflow-wrap: anywhere; user-select: all; }
 footer { text-align: right; }

@@ -11,3 +11,7 @@ defineProps<{ title: string }>();
     <slot />
   </el-card>
 </template>
+
+<style scoped>
+header { min-height: 32px; }
+</style>

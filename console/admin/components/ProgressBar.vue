@@ -10,6 +10,9 @@ const done = computed(() => Math.min(Number(counts[0]), total.value));
 </script>
 
 <template>
-  <span>{{ grouped(done) }} / {{ grouped(total) }}</span>
-  <el-progress v-if="done < total" :percentage="(100 * done) / total" :show-text="false" />
+  <span>{{ grouped(done) }}</span>
+  <template v-if="done < total">
+    <small class="muted"> / {{ grouped(total) }}</small>
+    <el-progress :percentage="(100 * done) / total" :show-text="false" />
+  </template>
 </template>

@@ -6,8 +6,11 @@ import type { Field, Kind } from '.';
 const field = (kind: Kind, label: string, more?: Partial<Field>) => ({ kind, label, ...more });
 const page = (prefix: string) => ({ link: (id: string) => prefix + encodeURIComponent(id) });
 
-export const noLimit = { none: t('No limit', '不限') };
+const noLimit = { none: t('No limit', '不限') };
+export const limit = { kind: 'number', ...noLimit } as const;
 export const batchLink = page('/codes/batches/');
+export const everyStar = { key: 'star_id', none: t('Every star', '全部明星') } as const;
+export const created = { key: 'created_at_ms', label: t('Created', '创建时间') } as const;
 const userLink = page('/users/');
 
 export const catalogue = {

@@ -28,7 +28,7 @@ const formats: Partial<Record<Kind, (value: never) => string>> = {
   ids: listed(String),
   switch: (on: boolean) => (on ? t('Yes', '是') : t('No', '否')),
   choice: wordFor,
-  choices: listed(wordFor),
+  choices: listed(String),
   time: timeText,
   // A limit that was set in another zone falls within a day here, so its time shows too.
   firstDay: (ms: Int) => (isMidnight(ms) ? dayText(ms) : timeText(ms)),

@@ -11,9 +11,15 @@ function numberProblem({ kind, min }: Field, value: unknown) {
   return Number(value) < least ? t(`Use ${least} or more.`, `不能小于 ${least}。`) : undefined;
 }
 
+function rewardsProblem(rewards: Values[]) {
+  const whole = rewards.every(({ asset, amount }) => asset && /^[1-9]\d*$/.test(String(amount)));
+  return whole ? undefined : t('Give each row an asset, and a whole amount from 1 up.', '每行都需选择资产，并填写正整数数量。');
+}
+
 function problemWith(field: Field, values: Values) {
   const value = values[field.key];
   if (isBlank(value)) return field.required ? t('Fill this in.', '请填写此项。') : undefined;
+  if (field.kind === 'rewards') return rewardsProblem(value as Values[]);
   const numbers = WHOLE.includes(field.kind) ? [value].flat() : [];
   return numbers.map((number) => numberProblem(field, number)).find(Boolean) ?? field.check?.(values);
 }

@@ -13,6 +13,7 @@ const statuses: Record<string, [string, Tone]> = {
   disabled: [t('Disabled', '已停用'), 'danger'],
   done: [t('Done', '已完成'), 'success'],
   draft: [t('Draft', '草稿'), 'info'],
+  enabled: [t('Active', '已启用'), 'success'],
   expired: [t('Expired', '已过期'), 'warning'],
   failed: [t('Failed', '失败'), 'danger'],
   finished: [t('Finished', '已抢完'), 'info'],
@@ -72,6 +73,10 @@ const words: Record<string, string> = {
   red_packet_create: t('Packet sent', '发红包'),
   red_packet_claim: t('Packet claimed', '抢红包'),
   red_packet_refund: t('Packet refunded', '红包退款'),
+  gift_code_redeem: t('Code redeemed', '兑换礼包码'),
+  gift_code_rollback: t('Code rolled back', '礼包码回滚'),
+  task_reward: t('Task reward', '任务奖励'),
+  exhibition_revenue: t('Revenue', '展示收益'),
 
   webhook: 'Webhook',
   tencent_im: t('Tencent IM', '腾讯云 IM'),

@@ -22,7 +22,7 @@ const roles = [
     description: t('Does all that, and keeps apps, keys, assets, destinations and operators.', '拥有全部权限，并管理应用、密钥、资产、推送目标和账号。'),
   },
 ];
-const columns = resolve<(typeof roles)[number]>(['role', 'description', { key: 'rights', kind: 'texts' }]);
+const columns = resolve<(typeof roles)[number]>(['role', 'description', 'rights']);
 </script>
 
 <template>

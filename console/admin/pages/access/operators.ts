@@ -1,7 +1,7 @@
 import { t } from '../../../shared/language';
 import { caller } from '../../api/client';
 import { required } from '../../fields';
-import { catalogue } from '../../fields/catalogue';
+import { catalogue, created } from '../../fields/catalogue';
 import { EDIT, removal } from '../../lib/actions';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
@@ -12,7 +12,7 @@ const name = { key: 'name', label: t('Name', '用户名') } as const;
 
 export const operators = defineList('/operators', {
   empty: t('No operators.', '没有账号。'),
-  columns: [name, 'role', 'every_app', 'created_at_ms'],
+  columns: [name, 'role', 'every_app', created],
   actions: [{
     label: newOperator,
     right: 'own',

@@ -1,7 +1,7 @@
 import { t } from '../../../shared/language';
 import { api } from '../../api/client';
 import { required } from '../../fields';
-import { noLimit } from '../../fields/catalogue';
+import { limit } from '../../fields/catalogue';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
 import { defineSettings } from '../../lib/settings';
@@ -50,7 +50,6 @@ export const blocks = defineList('/gift-codes/blocks', {
   }],
 });
 
-const limit = { kind: 'number', ...noLimit } as const;
 const threshold = { kind: 'number', none: t('Never', '从不') } as const;
 
 export const codeLimits = defineSettings('/gift-codes/config', {

@@ -2,15 +2,13 @@ import { t } from '../../../shared/language';
 import { type Int, commandId, grouped } from '../../../shared/numbers';
 import type { Schema } from '../../api/types';
 import { type FieldRef, required } from '../../fields';
-import { batchLink, noLimit } from '../../fields/catalogue';
+import { batchLink, created, limit } from '../../fields/catalogue';
 import { rewardsText } from '../../fields/format';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
 import { router } from '../../lib/router';
 
 export type Batch = Schema<'Batch'>;
-
-const limit = { kind: 'number', ...noLimit } as const;
 
 /** What can be changed after a batch is made. */
 export const batchTerms = [
@@ -73,8 +71,7 @@ export const batches = defineList('/gift-codes/batches', {
   filters: [{ key: 'status', options: ['draft', 'generating', 'generated', 'disabled'] }, 'scheme'],
   columns: [
     { key: 'name', value: (batch) => batch.name || batch.batch_id, link: (_, batch) => batchLink.link(batch.batch_id) },
-    'status', 'scheme', 'rewards', generated, 'redeemed', 'remaining', 'end_ms',
-    { key: 'created_at_ms', label: t('Created', '创建时间') },
+    'status', 'scheme', 'rewards', generated, 'redeemed', 'remaining', 'end_ms', created,
   ],
   pollWhile: isBusy,
 });

@@ -1,6 +1,7 @@
 import { t } from '../../../shared/language';
 import { api, caller } from '../../api/client';
 import { required } from '../../fields';
+import { created } from '../../fields/catalogue';
 import { removal, shownOnce } from '../../lib/actions';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
@@ -31,7 +32,7 @@ const newApp = t('New app', '新建应用');
 
 export const apps = defineList('/apps', {
   empty: t('No apps.', '没有应用。'),
-  columns: ['app_code', 'name', 'created_at_ms'],
+  columns: ['app_code', 'name', created],
   actions: [{
     label: newApp,
     right: 'own',
@@ -54,7 +55,7 @@ const newKey = t('New key', '新建密钥');
 
 export const tokenKeys = defineList('/token-keys', {
   empty: t('No keys, so no player can sign in. Add the one that your login signs with.', '还没有密钥，玩家无法登录。请添加登录系统签名所用的密钥。'),
-  columns: ['name', 'key_id', 'algorithm', 'created_at_ms'],
+  columns: ['name', 'key_id', 'algorithm', created],
   actions: [{
     label: newKey,
     right: 'own',
@@ -72,7 +73,7 @@ export const tokenKeys = defineList('/token-keys', {
 
 export const apiKeys = defineList('/api-keys', {
   empty: t('No API keys yet. Your backend needs one.', '还没有 API 密钥，后端接入时需要创建。'),
-  columns: ['name', 'key_id', { key: 'rights', kind: 'texts' }, 'created_at_ms'],
+  columns: ['name', 'key_id', 'rights', created],
   actions: [{
     label: newKey,
     right: 'own',

@@ -1,7 +1,7 @@
 import { t } from '../../../shared/language';
 import type { Schema } from '../../api/types';
 import { type FieldRef, required } from '../../fields';
-import { noLimit } from '../../fields/catalogue';
+import { limit } from '../../fields/catalogue';
 import { EDIT, removal, shownOnce } from '../../lib/actions';
 import { openForm } from '../../lib/form';
 import { type Action, type List, defineList } from '../../lib/list';
@@ -30,7 +30,7 @@ export const destinationTerms = [
   { key: 'service_version', kind: 'text', label: t('Dubbo version', 'Dubbo 版本'), ...only('grpc') },
   { key: 'retry_seconds', kind: 'numbers', min: 1, label: t('Waits between tries, in seconds', '重试间隔（秒）'), ...standard },
   { key: 'timeout_seconds', kind: 'number', label: t('Timeout, in seconds', '超时（秒）'), ...standard },
-  { key: 'max_per_second', kind: 'number', label: t('Messages a second', '每秒消息上限'), ...noLimit },
+  { key: 'max_per_second', ...limit, label: t('Messages a second', '每秒消息上限') },
 ] as const satisfies FieldRef<Destination>[];
 
 const secret = {
@@ -38,7 +38,7 @@ const secret = {
   hint: t('The IM key, a token, or USER:PASSWORD. Empty changes nothing.', 'IM 密钥、令牌或 用户名:密码。留空则不修改。'),
 } as const;
 
-export const state: FieldRef<Destination> = { key: 'state', kind: 'choice', label: t('Status', '状态'), value: ({ paused }) => (paused ? 'paused' : 'active') };
+export const state: FieldRef<Destination> = { key: 'state', kind: 'choice', label: t('Status', '状态'), value: ({ paused }) => (paused ? 'paused' : 'enabled') };
 
 const edit: Action<Destination> = {
   label: EDIT,

@@ -2,6 +2,7 @@ import { t } from '../../../shared/language';
 import { commandId } from '../../../shared/numbers';
 import type { Schema } from '../../api/types';
 import { required } from '../../fields';
+import { everyStar } from '../../fields/catalogue';
 import { EDIT, removal } from '../../lib/actions';
 import { openForm } from '../../lib/form';
 import { type Action, defineList } from '../../lib/list';
@@ -9,7 +10,6 @@ import { type Action, defineList } from '../../lib/list';
 type Definition = Schema<'Definition'>;
 
 const isDaily = ({ task_type }: { task_type?: string }) => task_type === 'daily';
-const star = { key: 'star_id', none: t('Every star', '全部明星') } as const;
 const period = { key: 'period' as const, kind: 'choice' as const, label: t('Period', '周期'), options: ['daily', 'weekly', 'monthly'] };
 const target = { key: 'target_count', kind: 'number', min: 1, label: t('Target', '目标次数') } as const;
 const order = { key: 'sort_order', kind: 'number', min: -(2 ** 31), label: t('Order', '排序') } as const;
@@ -52,7 +52,7 @@ export const definitions = defineList('/tasks/definitions', {
   empty: t('No tasks yet. A new one applies to every user at once.', '还没有任务。新建后立即对所有用户生效。'),
   filters: ['task_type', 'star_id'],
   columns: [
-    'name', 'task_key', 'task_type', star, { ...period, value: (task) => (isDaily(task) ? task.period : '') }, target,
+    'name', 'task_key', 'task_type', everyStar, { ...period, value: (task) => (isDaily(task) ? task.period : '') }, target,
     'crystal_reward', 'exp_reward', { key: 'rewards', label: t('Other rewards', '其他奖励') }, 'is_active',
   ],
   actions: [{
@@ -65,7 +65,7 @@ export const definitions = defineList('/tasks/definitions', {
       fields: [
         { ...required('task_key'), hint: t('Letters, digits and _ . : - only. It cannot change.', '仅限字母、数字和 _ . : -，创建后不可修改。') },
         required('task_type'),
-        star,
+        everyStar,
         ...terms,
       ],
     }),

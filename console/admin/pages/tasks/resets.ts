@@ -1,6 +1,7 @@
 import { t } from '../../../shared/language';
 import { commandId, grouped } from '../../../shared/numbers';
 import { api } from '../../api/client';
+import { everyStar } from '../../fields/catalogue';
 import { rewardsText } from '../../fields/format';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
@@ -19,7 +20,6 @@ export const resetTime = defineSettings('/tasks/config', {
   facts: [{ key: 'next_reset_at_ms', kind: 'time', label: t('Next turn', '下次重置') }],
 });
 
-const star = { key: 'star_id', none: t('Every star', '全部明星') } as const;
 const resetNow = t('Reset now', '立即重置');
 
 export const resets = defineList('/tasks/reset-log', {
@@ -27,7 +27,7 @@ export const resets = defineList('/tasks/reset-log', {
   columns: [
     { key: 'reset_at_ms', kind: 'time', label: t('Time', '时间') },
     { key: 'reset_type', kind: 'choice', label: t('Kind', '类型') },
-    star, 'actor', 'reason',
+    everyStar, 'actor', 'reason',
   ],
   actions: [{
     label: resetNow,
@@ -39,7 +39,7 @@ export const resets = defineList('/tasks/reset-log', {
       confirm: resetNow,
       danger: true,
       fixed: { command_id: commandId() },
-      fields: [star, 'reason'],
+      fields: [everyStar, 'reason'],
       async cost({ star_id }) {
         const { claimed_count, cost } = await api.get('/tasks/reset/preview', { star_id });
         const [count, total] = [grouped(claimed_count), rewardsText(cost)];

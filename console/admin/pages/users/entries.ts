@@ -7,7 +7,7 @@ import { defineList } from '../../lib/list';
 const pages: Record<string, ((id: string, row: never) => string) | undefined> = {
   account: catalogue.user_id.link,
   packet: catalogue.packet_id.link,
-  batch: catalogue.batch_id.link,
+  code_batch: catalogue.batch_id.link,
 };
 
 const columns: FieldRef<Schema<'Entry'>>[] = [
