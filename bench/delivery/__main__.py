@@ -5,12 +5,11 @@ TEST_BINARY names a laisee to use instead of building one. TMPDIR (default /var/
 
 import argparse
 import os
-import signal
-import sys
 
 from baseline.claims import WORKLOADS
 from delivery import backlog, banners, protocols
 from harness.databases import ENGINES
+from harness.stopping import stoppable
 from packets import positive
 
 
@@ -43,12 +42,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
-    try:
+    with stoppable():
         options.measure(options)
-    except KeyboardInterrupt:
-        sys.exit("Stopped.")
     print(f"Database: {options.database}. Cores, shared with the load: {len(os.sched_getaffinity(0))}. "
           "The books passed the audit.")
 

@@ -5,10 +5,9 @@ TEST_BINARY names a laisee to use instead of building one. TMPDIR (default /var/
 
 import argparse
 import os
-import signal
-import sys
 
 from harness.databases import ENGINES
+from harness.stopping import stoppable
 from packets import positive
 from tasks import history, rates, turn
 
@@ -49,12 +48,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> None:
     options = parse_options()
-    for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
-    try:
+    with stoppable():
         options.measure(options)
-    except KeyboardInterrupt:
-        sys.exit("Stopped.")
     print(f"Users: {options.users:,}, of whom {options.players:,} play. Database: {options.database}. "
           f"Cores, shared with the load: {len(os.sched_getaffinity(0))}. The books passed the audit.")
 
