@@ -6,7 +6,7 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build_packages=(
   g++ cmake ninja-build pkg-config tzdata ca-certificates
   libboost1.81-dev libboost-json1.81-dev libboost-url1.81-dev
-  libprotobuf-dev protobuf-compiler libgrpc++-dev libre2-dev
+  libprotobuf-dev protobuf-compiler libgrpc++-dev libre2-dev libmimalloc-dev
   libsqlite3-dev libpq-dev libmariadb-dev
   libsodium-dev libssl-dev libcpp-jwt-dev nlohmann-json3-dev
   libcurl4-openssl-dev libcctz-dev libutf8proc-dev libcsv-dev libcli11-dev libtomlplusplus-dev
@@ -27,17 +27,32 @@ install_packages() {
   "${sudo[@]}" "$root/scripts/apt-install" "${missing[@]}"
 } >&2
 
+# Takes the folder of a package.json, by default the root.
 install_node_modules() {
+  local folder=${1:-$root}
   # A Node.js from elsewhere may conflict with Debian's, so keep the one that is there.
   command -v node >/dev/null || install_packages nodejs
   command -v npm >/dev/null || install_packages npm
-  [[ $root/node_modules/.package-lock.json -nt $root/package-lock.json ]] ||
-    (cd "$root" && npm ci --no-audit --no-fund)
+  [[ $folder/node_modules/.package-lock.json -nt $folder/package-lock.json ]] ||
+    (cd "$folder" && npm ci --no-audit --no-fund)
+} >&2
+
+# Builds build/console, which the binary embeds, unless it is newer than its sources.
+build_console() {
+  local stamp=$root/build/console.stamp changed=yes
+  if [[ -e $stamp && -d $root/build/console ]]; then
+    changed=$(find "$root/console" -name node_modules -prune -o -type f ! -name schema.d.ts -newer "$stamp" -print)
+  fi
+  [[ -n $changed ]] || return 0
+  install_node_modules "$root/console"
+  npm --prefix "$root/console" run build
+  touch "$stamp"
 } >&2
 
 # Takes a CMake preset, then options for `cmake --build`.
 build() (
   install_packages "${build_packages[@]}"
+  build_console
   cd "$root" || exit
   cmake --preset "$1" --log-level=WARNING >/dev/null
   # Ninja's default of two more jobs than cores costs memory and gains nothing.

@@ -1,0 +1,86 @@
+// `laisee demo`: the live room as a player, and every page of the console over its sample data.
+import assert from 'node:assert/strict';
+import { after, before, describe, it } from 'node:test';
+import { Server, eventually } from '../support/index.mjs';
+import { MARKUP, Operator, button, launch, newPage, shows } from './browser.mjs';
+
+describe('the demo', () => {
+  const server = new Server({ command: 'demo' });
+  let browser;
+
+  before(async () => ([browser] = await Promise.all([launch(), server.start()])));
+  after(() => Promise.all([browser?.close(), server.stop()]));
+
+  it('sends and grabs a packet, redeems a code and claims a task', async () => {
+    const { page, faults } = await newPage(browser, server.url, { viewport: { width: 390, height: 780 } });
+    const notice = page.getByRole('status');
+    await page.goto('/demo/');
+
+    await button(page, 'Send').click();
+    // The most shares, so that the audience leaves one.
+    for (const label of ['Coins', 'Shares']) {
+      const tiers = page.getByLabel(label);
+      await tiers.selectOption({ index: (await tiers.getByRole('option').count()) - 1 });
+    }
+    await page.getByLabel('Greeting').fill(MARKUP);
+    const packet = page.getByRole('listitem').filter({ hasText: MARKUP });
+    await Promise.all([
+      page.locator('.banner', { hasText: MARKUP }).waitFor(),
+      button(page, 'Send the packet').click(),
+      button(packet, 'Grab').click(),
+    ]);
+    await packet.getByRole('button', { name: /^\+[\d,]+$/ }).waitFor();
+
+    await button(page, 'Code').click();
+    await button(page, 'Redeem').click();
+    await shows(notice, 'You got 88 COIN!');
+    await button(page, 'Redeem').click();
+    await shows(notice, 'You have had this gift already.');
+
+    await button(page, 'Tasks').click();
+    await button(page, 'Claim').first().click();
+    await shows(notice, 'You got');
+    await button(page, 'Claimed').waitFor();
+    assert.deepEqual(faults, []);
+    await page.close();
+  });
+
+  async function signIn(options) {
+    const { operator: name, password } = (await server.anonymous.get('/demo/session')).body;
+    const operator = await Operator.arrive(browser, server, options);
+    await operator.signIn({ name, password });
+    return operator;
+  }
+
+  for (const [locale, title] of [['en-US', 'Overview'], ['zh-CN', '概览']]) {
+    it(`loads every page of the console in ${locale}`, async () => {
+      const { page, faults } = await signIn({ locale });
+      assert.equal(await page.title(), `${title} · laisee`);
+      const visited = new Set();
+      async function visit(menuLink) {
+        await menuLink.click();
+        await page.getByRole('region').first().waitFor();
+        await eventually(async () => assert.equal(await page.locator('[aria-busy=true]').count(), 0));
+        assert.deepEqual(await page.locator('.el-alert--error').allInnerTexts(), [], page.url());
+        visited.add(page.url());
+      }
+      for (const area of await page.getByRole('navigation').first().getByRole('link').all()) {
+        await visit(area);
+        for (const tab of await page.locator('main nav a').all()) await visit(tab);
+      }
+      assert.equal(visited.size, 27);
+      assert.deepEqual(faults, []);
+      await page.close();
+    });
+  }
+
+  it('says when a list cannot be loaded, and tries again', async () => {
+    const operator = await signIn();
+    await operator.page.context().setOffline(true);
+    await operator.go('Gift codes');
+    await shows(operator.card('Batches'), 'The server did not answer.');
+    await operator.page.context().setOffline(false);
+    await button(operator.page, 'Try again').click();
+    await shows(operator.card('Batches'), 'in all');
+  });
+});

@@ -1,0 +1,119 @@
+// The dialogs that an ordinary week does not reach.
+import assert from 'node:assert/strict';
+import { describe, it } from 'node:test';
+import { denied, redeem } from '../support/codes.mjs';
+import { verify } from '../support/destinations.mjs';
+import { assertFields, ok } from '../support/index.mjs';
+import { Receiver } from '../support/receiver.mjs';
+import { OWNER, button, shows, withConsole } from './browser.mjs';
+
+describe('the console’s dialogs', () => {
+  let app, operator, page;
+  withConsole((opened) => {
+    ({ app, operator, page } = opened);
+    return operator.setUp();
+  });
+
+  async function takeSecret() {
+    await button(operator.dialog, 'Save').click();
+    const secret = await operator.dialog.locator('code').innerText();
+    await operator.confirm('Close');
+    return secret;
+  }
+
+  it('makes an API key, shows it once and revokes it', async () => {
+    await operator.go('Integration', 'API keys');
+    await operator.open('New key', { Name: 'game', Rights: 'wallet' });
+    await page.keyboard.press('Escape');
+    const backend = app.client('/api/v1/server/', await takeSecret());
+    await ok(backend.get('payouts'));
+    await operator.submit('Remove', {}, { confirm: 'Remove' });
+    assert.equal((await backend.get('payouts')).status, 401);
+  });
+
+  it('adds, tests, changes and pauses a webhook', async (t) => {
+    const receiver = await Receiver.open(t);
+    await operator.go('Destinations');
+    await operator.open('New destination', { Name: 'hook', URL: receiver.url, 'Event types': ['none'] });
+    const secret = await takeSecret();
+    await operator.go('hook');
+    await operator.submit('Send a test', {}, { confirm: 'Send' });
+    assert.equal(verify((await receiver.received(1))[0], secret).type, 'test');
+    await operator.submit('Edit', { 'Timeout, in seconds': 7 });
+    await operator.submit('Pause', {}, { confirm: 'Pause' });
+    assertFields((await ok(app.admin.get('destinations'))).items[0], { paused: true, timeout_seconds: 7, event_types: ['none'] });
+  });
+
+  it('imports codes, and disables one', async () => {
+    await operator.go('Gift codes');
+    await operator.open('New batch', { Name: 'Partner', Scheme: 'Imported', Amount: 1000 });
+    await operator.total('Each redemption pays 1,000 COIN');
+    await operator.confirm('Create');
+    await operator.open('Import codes', {});
+    const buffer = Buffer.from('PARTNER001\r\nPARTNER002\r\nPARTNER001\r\n');
+    await operator.dialog.locator('[type=file]').setInputFiles({ name: 'codes.csv', mimeType: 'text/csv', buffer });
+    await operator.total('3,000 COIN');
+    await button(operator.dialog, 'Import').click();
+    await shows(operator.dialog, 'Added 2, skipped 1.', 'line 3');
+    await operator.confirm('Close');
+
+    await operator.go('Look-up');
+    await operator.fill({ Code: 'PARTNER002' }, page);
+    await button(page, 'Look up').click();
+    await operator.submit('Disable this code', {}, { confirm: 'Disable this code' });
+    await shows(operator.card('Result'), 'Invalid');
+  });
+
+  it('blocks, unblocks and freezes a user', async () => {
+    await page.goto('/admin/users/7/blocks');
+    await operator.submit('Block', { Reason: 'reseller' }, { confirm: 'Block' });
+    await denied(redeem(app.player(7), 'PARTNER001'), 'RISK_BLOCKED');
+    await operator.submit('Unblock', {}, { confirm: 'Unblock' });
+    await operator.submit('Freeze', { Reason: 'chargeback' }, { confirm: 'Freeze' });
+    await shows(operator.card('User 7'), 'Frozen', 'chargeback');
+    await operator.submit('Thaw', {}, { confirm: 'Thaw' });
+    await ok(redeem(app.player(7), 'PARTNER001'));
+  });
+
+  it('turns a limit off when its field is cleared', async () => {
+    await operator.go('Gift codes', 'Limits');
+    await operator.submit('Edit', { 'Wrong guesses per device': '' });
+    assertFields((await ok(app.admin.get('gift-codes/config'))).config, { wrong_per_device: 0, wrong_per_account: 10 });
+  });
+
+  it('changes and disables an onboarding task, and gives it a stage', async () => {
+    await operator.go('Tasks');
+    await operator.submit('New task', { 'Task key': 'hello', 'Task type': 'Onboarding', Name: 'Hello' });
+    await operator.submit('Edit', { Name: 'Say hello' });
+    await operator.submit('Disable', {}, { confirm: 'Disable' });
+    assertFields((await ok(app.admin.get('tasks/definitions'))).items[0], { name: 'Say hello', is_active: false });
+    await operator.go('Stages');
+    await operator.submit('New stage', { Stage: 1, Name: 'Welcome', 'Required steps': ['hello'] });
+    await operator.submit('Edit', { Crystals: 2000 });
+    await shows(operator.row('Welcome'), 'hello', '2,000');
+  });
+
+  it('reads a typed time in the zone picked', async () => {
+    await operator.go('Red packets');
+    await operator.search({ From: '2026-07-01 02:00:00' });
+    await page.waitForURL(new RegExp(`created_start_ms=${Date.UTC(2026, 6, 1)}$`));
+  });
+
+  it('keeps the session through a wrong current password', async () => {
+    await operator.open('Password', { 'Current password': 'not the right one', 'New password': 'a much better one' });
+    await button(operator.dialog, 'Save').click();
+    await operator.dialog.getByRole('alert').waitFor();
+    await operator.fill({ 'Current password': OWNER.password });
+    await operator.confirm();
+    await ok(app.server.anonymous.post('/api/v1/admin/session', { name: OWNER.name, password: 'a much better one' }));
+  });
+
+  it('makes an app, which shows nothing of the first', async () => {
+    await operator.go('Integration');
+    await operator.submit('New app', { 'App code': 'second' });
+    await button(page, 'Switch to it').click();
+    await shows(page.getByRole('banner'), 'second');
+    await operator.go('Gift codes');
+    await shows(operator.card('Batches'), 'No batches yet.');
+  });
+});
