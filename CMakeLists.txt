@@ -17,6 +17,7 @@ find_package(spdlog REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 find_library(CSV csv REQUIRED)
 find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
+find_library(MIMALLOC mimalloc REQUIRED)
 find_library(PROMETHEUS prometheus-cpp-core REQUIRED)
 pkg_check_modules(SYSTEM REQUIRED IMPORTED_TARGET grpc++ libmariadb libnats libpq libsodium libutf8proc re2 sqlite3)
 
@@ -50,7 +51,8 @@ target_precompile_headers(product PRIVATE ${COMMON_HEADERS})
 
 add_executable(laisee src/cli/main.cpp)
 target_compile_options(laisee PRIVATE ${WARNINGS})
-target_link_libraries(laisee PRIVATE product)
+# Requests are made on one thread and freed on another, which glibc's allocator does slowly.
+target_link_libraries(laisee PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state product)
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)

@@ -62,14 +62,7 @@ Directory::Directory(store::Store& store, std::string default_app, const std::st
       snapshot_(std::make_shared<const Snapshot>()),
       verified_(kVerifiedTokensMax) {
   refresh();
-  subscription_ = store.on_change(revisions, [this] {
-    try {
-      refresh();
-    } catch (const std::exception&) {
-      // Callers get a 503 until the job has caught up, and the job logs the cause.
-      current_until_ = Steady::time_point{};
-    }
-  });
+  subscription_ = store::refresh_on_change(store, revisions, [this] { refresh(); });
 }
 
 store::Job Directory::refresh_job() {

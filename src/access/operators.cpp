@@ -125,7 +125,7 @@ std::string setup_token(store::RowSource& source, const Keyring& keys) {
 }
 
 Result<std::string> reset_password(store::Store& store, const std::string& name) {
-  const std::string password = new_secret().substr(0, 24);
+  std::string password = new_secret().substr(0, 24);
   const Status outcome = store.perform(
       {want_staff, [&, hash = hash_password(password).value()](store::Txn& txn) -> Status {
          const Operator* stored = txn.find(operators, {name});

@@ -13,6 +13,8 @@ namespace laisee::api {
 // and, if it needs them:
 //   Status prepare();                 // before it is queued, on the request's thread
 //   void finished(const Status&);     // before the answer goes, on the executor's thread
+//   std::size_t weight();             // about how many rows it writes, if that can be many
+//   bool had_no_effect();             // after `run`: if so, its command_id is not recorded
 // A request with a command_id is made safe to repeat, and one by an admin route is audited.
 template <class RequestMessage, class ResponseMessage>
 struct Write {
@@ -68,6 +70,7 @@ class Registry {
       if (Status prepared = queued->command.prepare(); !prepared)
         return call->answer(std::unexpected(std::move(prepared.error())));
     }
+    if constexpr (requires { queued->command.weight(); }) queued->weight += queued->command.weight();
     queued->idempotency = idempotency_of(*call);
     store_.submit(std::move(queued), store::Priority::request);
   }
@@ -144,7 +147,13 @@ class Registry {
       call->answer(Result<MessagePtr>(std::move(response)));
     }
 
-    [[nodiscard]] std::string save_answer() const override { return response->SerializeAsString(); }
+    [[nodiscard]] std::optional<std::string> save_answer() const override {
+      if constexpr (requires { command.had_no_effect(); }) {
+        if (command.had_no_effect()) return std::nullopt;
+      }
+      return response->SerializeAsString();
+    }
+
     void restore_answer(const std::string& saved) override { response->ParseFromString(saved); }
 
     Registry& registry;

@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <set>
+
 #include "codes/batch.h"
 #include "core/csv.h"
 #include "core/text.h"
@@ -50,6 +52,7 @@ bool looks_rounded(std::string_view code) {
 // The code in a row; empty if it has none.
 Result<std::string> code_in(std::span<const std::string> cells, const std::optional<Header>& header) {
   static const RE2 kScientific(R"(-?\d+([.,]\d+)?[Ee]\+\d+|-?\d[.,]\d+[Ee]-?\d+)");
+  static const RE2 kFormatted(R"(\d+[.,]00?|\d{1,3}(,\d{3})+(\.0+)?)");
   static const RE2 kSpreadsheetError(R"(#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+))");
   const std::size_t column = header ? header->column : 0;
   std::string code = column < cells.size() ? cells[column] : "";
@@ -61,6 +64,12 @@ Result<std::string> code_in(std::span<const std::string> cells, const std::optio
                   "a spreadsheet has turned a code into the number {} (scientific notation): format the column as "
                   "text, and enter the codes again",
                   excerpt(code));
+  }
+  if (RE2::FullMatch(code, kFormatted)) {
+    return refuse(
+        kInvalidArgument,
+        "a spreadsheet has formatted a code as the number {}: format the column as text, and enter the codes again",
+        excerpt(code));
   }
   if (RE2::FullMatch(code, kSpreadsheetError))
     return refuse(kInvalidArgument, "{} is a spreadsheet's error, not a code", code);
@@ -82,16 +91,18 @@ class Survey {
  public:
   void add(const std::string& code, std::int64_t line) {
     if (count_++ == 0) first_line_ = line;
-    last_line_ = line;
     rounded_ += looks_rounded(code) ? 1 : 0;
-    if (code.find_first_of("0123456789") == std::string::npos ||
-        std::ranges::any_of(code, [](char c) { return static_cast<signed char>(c) < 0; })) {
-      ++wordy_;
-      wordy_line_ = line;
-      wordy_size_ = code.size();
+    static const RE2 kWordy(R"(^\D*$|[ :#]|[^[:ascii:]])");
+    const std::size_t size = normalise(code).size();
+    if (!RE2::PartialMatch(code, kWordy)) {
+      words_between_ |= plain_ > 0 && wordy_line_ > plain_line_;
+      ++plain_;
+      plain_line_ = line;
+      plain_sizes_.insert(size);
     } else {
-      shortest_ = std::min(shortest_, code.size());
-      longest_ = std::max(longest_, code.size());
+      if (wordy_sizes_.empty()) first_wordy_line_ = line;
+      wordy_line_ = line;
+      wordy_sizes_.insert(size);
     }
   }
 
@@ -104,12 +115,12 @@ class Survey {
                     first_line_);
     }
     // As a code, a heading or "Total" would pay anyone who typed it.
-    const bool odd_one_out = count_ >= 3 && wordy_ == 1 && shortest_ == longest_ && wordy_size_ != longest_;
-    if (odd_one_out && !has_header && (wordy_line_ == first_line_ || wordy_line_ == last_line_)) {
+    const bool codes_are_alike = plain_ >= 2 && plain_sizes_.size() == 1 && !words_between_;
+    if (!has_header && codes_are_alike && !wordy_sizes_.empty() && wordy_sizes_ != plain_sizes_) {
       return refuse(
           kInvalidArgument,
           "line {}: this looks like a title, not a code: remove it, or put a row \"code\" right above the codes",
-          wordy_line_);
+          first_wordy_line_);
     }
     return {};
   }
@@ -117,13 +128,15 @@ class Survey {
  private:
   std::int64_t count_ = 0;
   std::int64_t first_line_ = 0;
-  std::int64_t last_line_ = 0;
   std::int64_t rounded_ = 0;
-  std::int64_t wordy_ = 0;
+  // Lines that read like words, and those that do not.
+  std::int64_t first_wordy_line_ = 0;
   std::int64_t wordy_line_ = 0;
-  std::size_t wordy_size_ = 0;
-  std::size_t shortest_ = SIZE_MAX;
-  std::size_t longest_ = 0;
+  std::set<std::size_t> wordy_sizes_;
+  std::int64_t plain_ = 0;
+  std::int64_t plain_line_ = 0;
+  std::set<std::size_t> plain_sizes_;
+  bool words_between_ = false;
 };
 
 }  // namespace

@@ -27,13 +27,8 @@ class LimiterSync {
     });
     // What the past's news led to is stored already, or was lifted since.
     limiter_->take_outbox();
-    subscription_ = store.on_change(code_apps, [this] {
-      try {
-        store_.read([&](store::Reader& reader) { return load_rules(reader); });
-      } catch (const store::DatabaseError&) {
-        return;  // The next round loads them.
-      }
-    });
+    subscription_ = store::refresh_on_change(
+        store, code_apps, [this] { store_.read([&](store::Reader& reader) { return load_rules(reader); }); });
   }
 
   bool advance() {

@@ -74,7 +74,7 @@ struct StartRollback : api::Write<v1::RollBackRequest, v1::RollbackResponse> {
 };
 
 void take_back(store::Txn& txn, Redemption redemption, v1::Batch& terms, const std::string& reason) {
-  wallet::Transaction transaction(txn, {kRollbackType, kBatchKind, redemption.batch_id, terms.batch_id(), "", reason});
+  wallet::Transaction transaction(txn, {kRollbackType, kBatchKind, redemption.batch_id, terms.batch_id()});
   const std::vector<Coins> taken =
       transaction.take_back(redemption.app, redemption.user_id, redemption.star_id, terms.rewards(), redemption.id);
   v1::Rollback& rollback = *terms.mutable_rollback();

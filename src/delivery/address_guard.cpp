@@ -34,9 +34,9 @@ Result<Url> parse_url(const std::string& text, std::initializer_list<std::string
     return std::string(value != nullptr ? value : "");
   };
   const bool valid = curl_url_set(parsed.get(), CURLUPART_URL, text.c_str(), CURLU_NON_SUPPORT_SCHEME) == CURLUE_OK;
-  const Url url{part(CURLUPART_SCHEME),
-                boost::to_lower_copy(boost::trim_copy_if(part(CURLUPART_HOST), boost::is_any_of("[]."))),
-                part(CURLUPART_PORT), part(CURLUPART_PATH)};
+  Url url{part(CURLUPART_SCHEME),
+          boost::to_lower_copy(boost::trim_copy_if(part(CURLUPART_HOST), boost::is_any_of("[]."))),
+          part(CURLUPART_PORT), part(CURLUPART_PATH)};
   if (!valid || url.host.empty() || std::ranges::count(schemes, url.scheme) == 0) {
     return refuse(kInvalidArgument, "url must start with {}:// and name a host", fmt::join(schemes, ":// or "));
   }

@@ -1,5 +1,7 @@
 #include "delivery/audience.h"
 
+#include <ranges>
+
 #include "delivery/sender.h"
 #include "events/events.h"
 #include "rooms/rooms.h"

@@ -181,7 +181,7 @@ struct TestDestination : OnDestination<v1::TestDestinationRequest, v1::TestDesti
 struct ReplayFailures : OnDestination<v1::ReplayFailuresRequest, v1::ReplayFailuresResponse> {
   void want(store::Wants& wants) const {
     OnDestination::want(wants);
-    wants.add(failures, {id_of(request.destination_id()), request.event_id().substr(0, 64)});
+    wants.add(failures, {id_of(request.destination_id()), request.event_id()});
   }
 
   Result<Response> run(store::Txn& txn) const {
@@ -189,7 +189,7 @@ struct ReplayFailures : OnDestination<v1::ReplayFailuresRequest, v1::ReplayFailu
     LAISEE_TRY(destination);
     if (request.event_id().empty()) {
       destination->replay_before = txn.now();
-    } else if (const Failure* stored = txn.find(failures, {destination->id, request.event_id().substr(0, 64)})) {
+    } else if (const Failure* stored = txn.find(failures, {destination->id, request.event_id()})) {
       Failure failure = *stored;
       failure.due_at = txn.now();
       txn.put(failures, std::move(failure));

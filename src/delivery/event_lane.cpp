@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "api/messages.h"
 #include "delivery/lane.h"
 #include "events/events.h"

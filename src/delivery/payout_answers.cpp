@@ -1,4 +1,5 @@
 #include <list>
+#include <ranges>
 
 #include "delivery/delivery.h"
 #include "wallet/payouts.h"

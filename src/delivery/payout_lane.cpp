@@ -48,12 +48,13 @@ class PayoutLane final : public Lane {
 
  private:
   bool advance() override {
+    record();
     const std::vector<Id> due = store_.read([&](store::Reader& reader) { return find_due(reader); });
     if (due.empty()) return false;
     const Outcome connected = sender().connect();
     const bool sending = connected.kind == Outcome::Kind::delivered;
     const auto started = Steady::now();
-    const std::vector<Payout> taken = take(due, sending && !sender().repeats_are_safe());
+    const std::vector<Payout> taken = take(due, sending);
     if (taken.empty()) return true;
 
     std::vector<Outcome> outcomes(
@@ -65,7 +66,8 @@ class PayoutLane final : public Lane {
     } else {
       note(outcomes);
     }
-    record(taken, outcomes);
+    unrecorded_ = {taken, outcomes};
+    record();
     return true;
   }
 
@@ -84,7 +86,7 @@ class PayoutLane final : public Lane {
     return due;
   }
 
-  std::vector<Payout> take(const std::vector<Id>& due, bool must_not_repeat) {
+  std::vector<Payout> take(const std::vector<Id>& due, bool sending) {
     std::vector<Payout> taken;
     store_.perform({[&](store::Wants& wants) {
                       for (const Id id : due) wants.add(payouts, {id});
@@ -97,7 +99,8 @@ class PayoutLane final : public Lane {
                         if (payout.state == PayoutState::calling)
                           give_up(txn, payout, PayoutState::unknown, "its node stopped in mid-call");
                         if (payout.state != PayoutState::pending) continue;
-                        if (must_not_repeat) payout.state = PayoutState::calling;
+                        if (sending && !sender().repeats_are_safe()) payout.state = PayoutState::calling;
+                        payout.ever_sent |= sending;
                         ++payout.attempts;
                         payout.due_at = txn.now() + kStartWithin + timeout() + kRecordingTime;
                         txn.put(payouts, taken.emplace_back(std::move(payout)));
@@ -108,7 +111,11 @@ class PayoutLane final : public Lane {
     return taken;
   }
 
-  void record(const std::vector<Payout>& taken, const std::vector<Outcome>& outcomes) {
+  // If the database is away, this throws and is tried again, so that a known outcome never becomes unknown.
+  void record() {
+    const std::vector<Payout>& taken = unrecorded_.first;
+    const std::vector<Outcome>& outcomes = unrecorded_.second;
+    if (taken.empty()) return;
     store_.perform({[&](store::Wants& wants) {
                       for (const Payout& payout : taken) wants.add(payouts, {payout.id});
                     },
@@ -117,6 +124,7 @@ class PayoutLane final : public Lane {
                       return {};
                     },
                     taken.size()});
+    unrecorded_ = {};
   }
 
   void record_try(store::Txn& txn, const Payout& tried, const Outcome& outcome) const {
@@ -136,6 +144,8 @@ class PayoutLane final : public Lane {
     payout.due_at = txn.now() + *wait;
     txn.put(payouts, std::move(payout));
   }
+
+  std::pair<std::vector<Payout>, std::vector<Outcome>> unrecorded_;
 };
 
 }  // namespace

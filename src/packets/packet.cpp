@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <boost/endian/conversion.hpp>
+#include <ranges>
 
 #include "api/messages.h"
 #include "events/events.h"

@@ -27,6 +27,8 @@ struct Send : api::Write<v1::SendPacketRequest, v1::SendPacketResponse> {
   AppId app = call.app();
   UserId sender = call.user();
 
+  [[nodiscard]] std::size_t weight() const { return request.packet_count() / 256; }
+
   void want(store::Wants& wants) const {
     wants.add(configs, {app});
     rooms::want_entry(wants, app, request.room_id(), sender);

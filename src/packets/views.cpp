@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "packets/packet.h"
 #include "packets/packets.h"
 #include "rooms/rooms.h"

@@ -41,6 +41,8 @@ struct PutRoom : api::Write<v1::PutRoomRequest, v1::RoomResponse> {
 };
 
 struct PutRooms : api::Write<v1::PutRoomsRequest, v1::PutRoomsResponse> {
+  [[nodiscard]] std::size_t weight() const { return request.rooms_size(); }
+
   void want(store::Wants& wants) const {
     for (const v1::Room& room : request.rooms()) wants.add(rooms, {call.app(), room.room_id()});
   }
@@ -69,6 +71,8 @@ struct ChangeMembers : api::Write<Request, v1::MembersChanged> {
   AppId app = this->call.app();
   std::string room_id = this->request.room_id();
   MemberChanges changes = changes_of(this->request);
+
+  [[nodiscard]] std::size_t weight() const { return changes.add.size() + changes.remove.size(); }
 
   void want(store::Wants& wants) const {
     for (const std::int64_t user : changes.add) want_entry(wants, app, room_id, UserId{user});

@@ -1,5 +1,6 @@
 #include "store/batch.h"
 
+#include <algorithm>
 #include <numeric>
 
 #include "store/receipts.h"

@@ -28,7 +28,8 @@ class Command {
   virtual void finish(Status outcome) = 0;
 
   // With `idempotency`, the answer of the first success is stored, and repeats get it back.
-  [[nodiscard]] virtual std::string save_answer() const { return {}; }
+  // One that gives none leaves no receipt.
+  [[nodiscard]] virtual std::optional<std::string> save_answer() const { return std::nullopt; }
   virtual void restore_answer(const std::string& /*saved*/) {}
 
   std::optional<Idempotency> idempotency;

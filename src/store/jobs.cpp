@@ -5,6 +5,51 @@
 
 namespace laisee::store {
 
+namespace {
+
+// The read is on a thread of its own, so that a database that hangs cannot hang the executor.
+class Refresher {
+ public:
+  Refresher(Store& store, const Schema& table, std::function<void()> refresh)
+      : refresh_(std::move(refresh)),
+        worker_(store, {"refresh_" + table.name, [this] { return advance(); }, std::chrono::seconds{1}}),
+        subscription_(store.on_change(table, [this] { ask_and_wait(); })) {}
+
+ private:
+  bool advance() {
+    std::unique_lock lock(mutex_);
+    const std::int64_t asked = asked_;
+    if (asked == done_) return false;
+    lock.unlock();
+    refresh_();
+    lock.lock();
+    done_ = asked;
+    refreshed_.notify_all();
+    return true;
+  }
+
+  void ask_and_wait() {
+    std::unique_lock lock(mutex_);
+    ++asked_;
+    worker_.wake();
+    refreshed_.wait_for(lock, std::chrono::seconds{1}, [&] { return done_ == asked_; });
+  }
+
+  std::function<void()> refresh_;
+  std::mutex mutex_;
+  std::condition_variable refreshed_;
+  std::int64_t asked_ = 0;
+  std::int64_t done_ = 0;
+  Worker worker_;
+  std::shared_ptr<void> subscription_;
+};
+
+}  // namespace
+
+std::shared_ptr<void> refresh_on_change(Store& store, const Schema& table, std::function<void()> refresh) {
+  return std::make_shared<Refresher>(store, table, std::move(refresh));
+}
+
 Worker::Worker(Store& store, Job job) : job_(std::move(job)) {
   for (const Schema* table : job_.wake_on) subscriptions_.push_back(store.on_change(*table, [this] { wake(); }));
   thread_ = std::jthread([this](const std::stop_token& stop) { work(stop); });

@@ -36,6 +36,10 @@ class Worker {
   std::jthread thread_;
 };
 
+// Keeps a cache fresh on the node that changes it: `refresh` runs after each commit to the table, and
+// that commit's answers wait for it, though for a second at most. It lasts while the result is kept.
+[[nodiscard]] std::shared_ptr<void> refresh_on_change(Store& store, const Schema& table, std::function<void()> refresh);
+
 using Jobs = std::vector<Job>;
 
 }  // namespace laisee::store

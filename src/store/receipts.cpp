@@ -27,8 +27,10 @@ Status run_once(Command& command, const Receipt& key, Txn& txn, Id serial) {
     return {};
   }
   LAISEE_TRY(command.run(txn));
+  std::optional<std::string> body = command.save_answer();
+  if (!body) return {};
   txn.put(receipts, {key.app, key.command_high, key.command_low, key.owner, serial});
-  txn.insert(answers, {serial, given.fingerprint, Bytes{command.save_answer()}});
+  txn.insert(answers, {serial, given.fingerprint, Bytes{std::move(*body)}});
   return {};
 }
 

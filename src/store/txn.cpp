@@ -21,8 +21,6 @@ Id first_id_at(PreciseInstant time) {
   return Id{std::clamp<std::int64_t>((time - kEpoch).count(), 0, kLast) << 12};
 }
 
-Instant time_of(Id id) { return kEpoch + Millis{(raw(id) >> 12) / 1000}; }
-
 void Wants::await(const Schema& table) { awaited_ = std::min(awaited_.value_or(Stage::last), table.layout.stage); }
 
 const void* Wants::find_row(const Schema& table, Values key) {
@@ -72,6 +70,14 @@ void Txn::erase(const Schema& table, Key key) { replace(loaded_slot(table, key),
 
 void Txn::replace(WorkingSet::Slot& slot, std::shared_ptr<void> row) {
   undo_.push_back({&slot, std::exchange(slot.current, std::move(row)), {}});
+}
+
+// A transaction's entries are found by the ids just above its own, so the serial serves only while it is recent.
+Id Txn::new_transaction_id() {
+  constexpr std::int64_t kIdsSinceMax = 8;
+  const bool usable =
+      !std::exchange(command_serial_taken_, true) && raw(last_.id) - raw(command_serial_) <= kIdsSinceMax;
+  return usable ? command_serial_ : new_id();
 }
 
 Id Txn::start_command(std::string_view command_id) {

@@ -60,7 +60,7 @@ class Txn final : public RowSource {
   // Below 2^53, for an id that must be a JSON number.
   std::int64_t new_short_id() { return ++last_.short_id; }
   // The first in a command is also its receipt's id, so that a command_id leads to its transaction.
-  Id new_transaction_id() { return std::exchange(command_serial_taken_, true) ? new_id() : command_serial_; }
+  Id new_transaction_id();
   [[nodiscard]] Id batch_id() const { return batch_id_; }
 
   // Writes a row whose key was asked for, whether or not one was there.
@@ -117,7 +117,5 @@ class Txn final : public RowSource {
 
 // The lowest id that a row made at or after this time can have.
 Id first_id_at(PreciseInstant time);
-// When the row with this id was made.
-Instant time_of(Id id);
 
 }  // namespace laisee::store

@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "api/messages.h"
 #include "events/events.h"
 #include "tasks/common.h"
@@ -149,6 +151,8 @@ struct Report : api::Write<Request, v1::TaskEventResponse> {
   static constexpr bool kFromBackend = std::same_as<Request, v1::RecordTaskEventRequest>;
   Board board = board_of(this->call, this->request);
   std::vector<v1::Definition> matching{};
+
+  [[nodiscard]] bool had_no_effect() const { return matching.empty(); }
 
   void want(store::Wants& wants) {
     matching =

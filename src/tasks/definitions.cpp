@@ -10,6 +10,13 @@ constexpr std::size_t kStagesMax = 100;
 
 Id id_of(const std::string& text) { return parse_id("tsk_", text).value_or(Id{}); }
 
+void record_offer(store::Txn& txn, AppId app, const v1::Definition& task, bool defined) {
+  if (task.task_type() != "daily") return;
+  const std::int64_t today = Calendar(settings_of(txn, app)).day_at(txn.now());
+  txn.insert(offers, {app, txn.new_id(), task.star_id(), task.task_key(), today, defined,
+                      defined && task.is_active() ? task.period() : ""});
+}
+
 Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::Definition task) {
   if (task.task_key().empty() || task.task_type().empty() || task.name().empty())
     return refuse(kInvalidArgument, "task_key, task_type and name are required");
@@ -31,6 +38,7 @@ Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::
   }
   txn.put(definitions, {app, task.star_id(), task.task_key(), id_of(task.definition_id()), onboarding,
                         task.event_type(), api::pack(task)});
+  record_offer(txn, app, task, true);
   v1::DefinitionResponse response;
   *response.mutable_definition() = std::move(task);
   return response;
@@ -72,6 +80,7 @@ struct UpdateDefinition : api::Write<v1::UpdateDefinitionRequest, v1::Definition
 
   void want(store::Wants& wants) const {
     wallet::want_assets(wants, call.app(), given.rewards());
+    wants.add(settings, {call.app()});
     if (const auto task = find_definition(wants, call.app(), given.definition_id()))
       wallet::want_assets(wants, call.app(), task->rewards());
   }
@@ -91,12 +100,16 @@ struct UpdateDefinition : api::Write<v1::UpdateDefinitionRequest, v1::Definition
 };
 
 struct DeleteDefinition : api::Write<v1::DeleteDefinitionRequest, v1::DefinitionResponse> {
-  void want(store::Wants& wants) const { wants.add_range(definitions, {call.app()}); }
+  void want(store::Wants& wants) const {
+    wants.add(settings, {call.app()});
+    wants.add_range(definitions, {call.app()});
+  }
 
   Result<Response> run(store::Txn& txn) {
     const Result<v1::Definition> task = find_definition(txn, call.app(), request.definition_id());
     LAISEE_TRY(task);
     txn.erase(definitions, {call.app(), task->star_id(), task->task_key()});
+    record_offer(txn, call.app(), *task, false);
     Response response;
     note_before(*response.mutable_definition() = *task);
     return response;

@@ -92,20 +92,21 @@ class Statistics {
       each(measure, first_day_,
            [&, member = field](const Count& count) { add(count.name, count.day, member, count.total); });
     }
-    const auto all = reader_.range(definitions, {app_});
+    const auto history = reader_.range(offers, {app_});
+    std::set<std::int64_t> stars_with_own;
+    for (const Offer* offer : history) stars_with_own.insert(offer->star_id);
     std::map<std::int64_t, std::map<std::int64_t, std::int64_t>> joined;
     each(Measure::participants, 0, [&](const Count& count) {
-      const bool has_own = std::ranges::binary_search(all, count.star_id, {}, &Definition::star_id);
-      joined[has_own ? count.star_id : 0][std::max(count.day, first_day_)] += count.total;
+      joined[stars_with_own.contains(count.star_id) ? count.star_id : 0][std::max(count.day, first_day_)] +=
+          count.total;
       response.set_participants(response.participants() + count.total);
     });
     for (const auto& [star, by_day] : joined) {
-      std::map<std::string, const Definition*> offered;
-      for (const std::int64_t scope : {std::int64_t{0}, star}) {
-        for (const Definition* row : std::ranges::equal_range(all, scope, {}, &Definition::star_id))
-          offered[row->task_key] = row;
+      std::map<std::string, std::vector<const Offer*>> by_key;
+      for (const Offer* offer : history) {
+        if (offer->star_id == 0 || offer->star_id == star) by_key[offer->task_key].push_back(offer);
       }
-      for (const auto& [key, row] : offered) add_chances(calendar, *row, by_day);
+      for (const auto& [key, changes] : by_key) add_chances(calendar, changes, by_day);
     }
     total_.write("", *response.mutable_daily());
     for (const auto& [key, tally] : by_task_) tally.write(key, *response.add_by_task());
@@ -152,20 +153,32 @@ class Statistics {
     for (Tally* tally : {&total_, &by_task_[key], &by_day_[day]}) tally->*field += amount;
   }
 
-  // Everyone known has a chance when a period starts, and each newcomer on the day that they join.
-  void add_chances(const Calendar& calendar, const Definition& row,
+  // Everyone known has a chance when a period or the offer starts, and each newcomer on the day that
+  // they join. A task counts for a day if it was offered during any of it.
+  void add_chances(const Calendar& calendar, const std::vector<const Offer*>& changes,
                    const std::map<std::int64_t, std::int64_t>& joined) {
-    const auto task = api::unpack<v1::Definition>(row.terms);
-    if (row.onboarding || !task.is_active()) return;
-    const std::int64_t defined_on = std::max(first_day_, calendar.day_at(store::time_of(row.id)));
+    Offer global{};
+    Offer own{};
+    const auto period_now = [&] { return own.defined ? own.period : global.period; };
+    auto change = changes.begin();
+    const auto apply_next = [&] {
+      ((*change)->star_id == 0 ? global : own) = **change;
+      ++change;
+    };
+    while (change != changes.end() && (*change)->day < first_day_) apply_next();
     std::int64_t known = 0;
     for (std::int64_t day = first_day_; day <= last_day_; ++day) {
-      const auto found = joined.find(day);
-      const std::int64_t newcomers = found != joined.end() ? found->second : 0;
+      std::string period = period_now();
+      const bool starts = period.empty() || day == first_day_;
+      while (change != changes.end() && (*change)->day <= day) {
+        apply_next();
+        if (period.empty()) period = period_now();
+      }
+      const std::int64_t newcomers = joined.contains(day) ? joined.at(day) : 0;
       known += newcomers;
-      if (day < defined_on) continue;
-      add(row.task_key, day, &Tally::chances,
-          day == defined_on || calendar.period(task.period(), day).first_day == day ? known : newcomers);
+      if (!period.empty())
+        add(changes.front()->task_key, day, &Tally::chances,
+            starts || calendar.period(period, day).first_day == day ? known : newcomers);
     }
   }
 

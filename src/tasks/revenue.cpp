@@ -126,6 +126,8 @@ struct ClaimRecord : api::Write<v1::ClaimRevenueRequest, v1::RewardsClaimed> {
 struct ClaimRecords : api::Write<v1::ClaimAllRevenueRequest, v1::RewardsClaimed> {
   std::vector<std::int64_t> ids;
 
+  [[nodiscard]] std::size_t weight() const { return ids.size(); }
+
   void want(store::Wants& wants) const {
     for (const std::int64_t id : ids) want_payment(wants, id);
   }

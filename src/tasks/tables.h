@@ -33,6 +33,21 @@ struct Definition {
 BOOST_DESCRIBE_STRUCT(Definition, (), (app, star_id, task_key, id, onboarding, event_type, terms))
 inline const store::Table<Definition> definitions{"task_definitions", {.key_size = 3}};
 
+// Each change of whether and how often a daily task is offered, so that past days' statistics stay as they were.
+struct Offer {
+  AppId app;
+  Id id;
+  std::int64_t star_id;
+  std::string task_key;
+  std::int64_t day;
+  // False once it is deleted.
+  bool defined;
+  // Empty while it is not active.
+  std::string period;
+};
+BOOST_DESCRIBE_STRUCT(Offer, (), (app, id, star_id, task_key, day, defined, period))
+inline const store::Table<Offer> offers{"task_offers", {.key_size = 2}};
+
 struct Stage {
   AppId app;
   std::int64_t stage;

@@ -95,7 +95,8 @@ v1::Entry describe(const Entry& entry, api::Audience audience) {
   if (audience != api::Audience::player || !names_staff) described.set_counterparty_id(entry.counterparty);
   if (audience != api::Audience::player) described.set_command_id(entry.command_id);
   described.set_label(entry.label);
-  described.set_reason(entry.reason);
+  // An operator writes for colleagues.
+  if (audience != api::Audience::player || entry.counterparty_kind != "operator") described.set_reason(entry.reason);
   described.set_created_at_ms(epoch_ms(entry.created_at));
   return described;
 }
@@ -115,8 +116,9 @@ Total recoverable(store::Reader& reader, AppId app, const Rewards& rewards, int 
   const Asset asset = find_asset(reader, app, reward.asset()).value();
   if (asset.paid_out) {
     store::Sql unsent("SELECT COUNT(*) FROM (");
-    unsent.add(paid).add(") paid JOIN payouts p ON p.id = paid.transaction_id + ? WHERE p.state = ? AND p.attempts = 0",
-                         {index, PayoutState::pending});
+    unsent.add(paid).add(
+        ") paid JOIN payouts p ON p.id = paid.transaction_id + ? WHERE p.state = ? AND p.ever_sent = 0",
+        {index, PayoutState::pending});
     return Total{reader.number(unsent)} * reward.amount();
   }
   store::Sql held("SELECT owed.times, a.balance FROM (SELECT user_id, star_id * ? AS scope, COUNT(*) AS times FROM (",

@@ -110,8 +110,7 @@ std::vector<Coins> Transaction::take_back(AppId app, UserId user, std::int64_t s
 
 Coins Transaction::cancel_payout(Id payout_id) {
   const Payout* stored = txn_.find(wallet::payouts, {payout_id});
-  // One that was tried may have arrived, whatever the answer was.
-  if (stored == nullptr || stored->state != PayoutState::pending || stored->attempts > 0) return 0;
+  if (stored == nullptr || stored->state != PayoutState::pending || stored->ever_sent) return 0;
   Payout payout = *stored;
   ensure(write_entry({payout.app, payout.user_id, payout.asset, payout.scope}, -payout.amount, true).has_value(),
          "a payout is part of its account's total");

@@ -33,10 +33,12 @@ struct Payout {
   Instant due_at;
   std::string last_error;
   Instant created_at;
+  // Once a try has left us, it may have arrived, whatever the answer was.
+  bool ever_sent;
 };
 BOOST_DESCRIBE_STRUCT(Payout, (),
                       (id, app, user_id, asset, scope, amount, transaction_id, biz_type, state, attempts, due_at,
-                       last_error, created_at))
+                       last_error, created_at, ever_sent))
 inline const store::Table<Payout> payouts{
     "payouts",
     {.stage = store::Stage::fourth,

@@ -161,6 +161,28 @@ TEST_P(Codes, ABatchPaysUntilTheMillisecondBeforeItsEnd) {
   EXPECT_EQ(redeem(2, codes[1]), "CODE_EXPIRED");
 }
 
+TEST_P(Codes, ARollbackGoesOnPastManyPlayersWhoHaveNothingLeft) {
+  const std::string id =
+      admin()
+          .must<v1::BatchResponse>(
+              "CreateBatch", R"({"command_id":"b","name":"n","scheme":"shared","code":"TWO-ASSETS","max_redemptions":99,
+      "rewards":[{"asset":"COIN","amount":5},{"asset":"EXP","amount":5}]})")
+          ->batch()
+          .batch_id();
+  for (int user = 1; user <= 70; ++user) {
+    ASSERT_EQ(redeem(user, "TWO-ASSETS"), "OK");
+    for (const char* asset : {"COIN", "EXP"}) {
+      if (user < 70)
+        admin().must("Debit",
+                     fmt::format(R"({{"command_id":"{0}{1}","user_id":{0},"asset":"{1}","amount":5}})", user, asset));
+    }
+  }
+  admin().must("RollBack", fmt::format(R"({{"command_id":"r","batch_id":"{}","reason":"a leak"}})", id));
+  run_job("work_on_batches");
+  EXPECT_EQ(describe(reload(id)).rollback().totals(1).shortfall(), 69 * 5);
+  EXPECT_EQ(balance(70, "EXP"), 0);
+}
+
 TEST_P(Codes, UnusedOnesAreArchivedLongAfterTheEndAndTheCountsStay) {
   const Instant end = node->store.now() + 1h;
   const Batch batch = create(fmt::format(R"("scheme":"random","count":1200,"end_ms":{})", epoch_ms(end)));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <future>
 
 #include "core/log.h"
@@ -38,7 +39,7 @@ class Increment final : public Command {
   void finish(Status outcome) override {
     promise.set_value(outcome ? answer_ : std::string(outcome.error().code.name));
   }
-  [[nodiscard]] std::string save_answer() const override { return answer_; }
+  [[nodiscard]] std::optional<std::string> save_answer() const override { return answer_; }
   void restore_answer(const std::string& saved) override { answer_ = saved; }
 
   std::promise<std::string> promise;

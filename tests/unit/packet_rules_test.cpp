@@ -1,4 +1,5 @@
 #include <numeric>
+#include <ranges>
 
 #include "core/crypto.h"
 #include "packets/rules.h"
