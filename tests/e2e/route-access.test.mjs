@@ -13,6 +13,7 @@ import {
   suite,
   unauthenticated,
 } from '../support/index.mjs';
+import { ROLE_RIGHTS, signedIn } from '../support/operators.mjs';
 
 const ALL_RIGHTS = [...SERVER_RIGHTS, 'metrics', 'view', 'campaigns', 'finance', 'own'];
 
@@ -21,6 +22,8 @@ const OPEN_ROUTES = ['POST /api/v1/admin/setup', 'POST /api/v1/admin/session'];
 
 // What concerns every app is beyond a key that is limited to one.
 const INSTALLATION_ROUTES = ['POST /api/v1/admin/apps'];
+
+const SIGN_OUT = 'DELETE /api/v1/admin/session';
 
 const call = (client, { method, path }) =>
   client.request(method, path, ['POST', 'PUT'].includes(method) ? {} : undefined);
@@ -125,4 +128,24 @@ suite('every route', (site) => {
       else await assertAdmitted(answer);
     }
   });
+
+  for (const [role, rights] of Object.entries(ROLE_RIGHTS)) {
+    it(`admits a signed-in ${role} only if it is an admin route, of their app and within their rights`, async () => {
+      const [app, other] = await Promise.all([site.newApp(), site.newApp()]);
+      const browser = await signedIn(app, role);
+      const asBearer = app.client('/', browser.headers.cookie.split('=')[1]);
+      for (const route of await routesFor('player', 'backend')) {
+        await unauthenticated(call(browser.with({ 'x-app-code': app.code }), route));
+        await unauthenticated(call(asBearer, route));
+      }
+      const routes = await routesFor('operator');
+      const signOutLast = (left, right) => (left.name === SIGN_OUT) - (right.name === SIGN_OUT);
+      for (const route of routes.sort(signOutLast)) {
+        await forbidden(call(browser.with({ 'x-app-code': other.code }), route));
+        const allowed = rights.includes(route.right) && !INSTALLATION_ROUTES.includes(route.name);
+        await (allowed ? assertAdmitted : forbidden)(call(browser, route));
+      }
+      for (const route of routes) await unauthenticated(call(browser, route));
+    });
+  }
 });
