@@ -1,0 +1,1 @@
+"""The benchmark of the routes behind the console's lists and charts."""
