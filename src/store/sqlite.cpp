@@ -13,14 +13,10 @@ namespace {
 
 using Kind = DatabaseError::Kind;
 
-int tune(const char* name, int fallback) {
-  const char* v = getenv(name);
-  return v ? atoi(v) : fallback;
-}
 // A claim dirties a few scattered pages, and each is written whole, so small pages are faster.
-const int kPageBytes = tune("T_PAGE", 2048);
+constexpr int kPageBytes = 2048;
 // A checkpoint holds up the writer, for about as long as it takes to write this much.
-const int kCheckpointPages = tune("T_CKPT", 8192) * 1024 / kPageBytes;
+constexpr int kCheckpointPages = 6 * 1024 * 1024 / kPageBytes;
 constexpr Millis kCheckpointReaderWait{8};
 constexpr int kWriterCacheKib = 64 * 1024;
 constexpr std::size_t kCachedStatementsMax = 500;
