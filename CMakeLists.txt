@@ -30,9 +30,7 @@ target_compile_definitions(libraries INTERFACE LAISEE_VERSION="${PROJECT_VERSION
                                                BOOST_BEAST_SEPARATE_COMPILATION)
 target_link_libraries(libraries INTERFACE contract Boost::json Boost::url CLI11::CLI11 CURL::libcurl OpenSSL::SSL
                                           PkgConfig::SYSTEM Threads::Threads ZLIB::ZLIB spdlog::spdlog ${CCTZ} ${CSV}
-                                          ${PROMETHEUS})
-# Nothing names the reflection library: it registers itself when it is loaded.
-target_link_libraries(libraries INTERFACE -Wl,--push-state,--no-as-needed ${GRPC_REFLECTION} -Wl,--pop-state)
+                                          ${GRPC_REFLECTION} ${PROMETHEUS})
 
 # g++ 12 gives false array-bounds, restrict and maybe-uninitialized warnings inside its own library at -O2.
 set(WARNINGS -Wall -Wextra -Wshadow -Werror -Wno-restrict -Wno-missing-field-initializers
@@ -52,7 +50,7 @@ target_precompile_headers(product PRIVATE ${COMMON_HEADERS})
 add_executable(laisee src/cli/main.cpp)
 target_compile_options(laisee PRIVATE ${WARNINGS})
 # Requests are made on one thread and freed on another, which glibc's allocator does slowly.
-target_link_libraries(laisee PRIVATE -Wl,--push-state,--no-as-needed ${MIMALLOC} -Wl,--pop-state product)
+target_link_libraries(laisee PRIVATE ${MIMALLOC} product)
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)

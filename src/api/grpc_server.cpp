@@ -1,6 +1,7 @@
 #include "api/grpc_server.h"
 
 #include <grpc/support/log.h>
+#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/grpcpp.h>
 #include <grpcpp/impl/codegen/proto_utils.h>
 #include <grpcpp/impl/codegen/server_callback_handlers.h>
@@ -171,6 +172,7 @@ GrpcServer::GrpcServer(Endpoint endpoint, const std::vector<std::string>& aliase
   }
 
   grpc::EnableDefaultHealthCheckService(true);
+  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   grpc::ServerBuilder builder;
   int port = 0;
   builder.AddListeningPort(endpoint_.authority(), credentials_for(endpoint_), &port);

@@ -1,6 +1,7 @@
 #include <errmsg.h>
 #include <fmt/compile.h>
 #include <mysql.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include <algorithm>
@@ -68,6 +69,7 @@ class Mysql final : public Connection {
     }
     socket_ = mysql_get_socket(link());
     set_up_session();
+    set_up_ = true;
   }
 
   void begin() override {
@@ -127,7 +129,11 @@ class Mysql final : public Connection {
     bool missed_rows = false;
     for (const Expected& statement : statements) {
       const bool first = &statement == statements.data();
-      check((first ? mysql_real_query(link(), sql.data(), sql.size()) : mysql_next_result(link())) == 0);
+      if (first) {
+        start(sql);
+      } else {
+        check(mysql_next_result(link()) == 0);
+      }
       missed_rows |= statement.changed_rows && (link()->server_status & SERVER_STATUS_IN_TRANS) == 0;
       missed_rows |= statement.changed_rows && *statement.changed_rows != mysql_affected_rows(link());
       if (mysql_field_count(link()) > 0) deliver(statement.sink);
@@ -189,6 +195,16 @@ class Mysql final : public Connection {
     // The server's own text for a duplicate quotes the key, which may be a secret's hash.
     throw DatabaseError(classify(code),
                         fmt::format("MySQL {}: {}", code, code == 1062 ? "duplicate key" : mysql_error(link())));
+  }
+
+  // Until it is set up, nobody knows of the connection to interrupt it, so even a reader waits only briefly.
+  void start(const std::string& sql) {
+    check(mysql_send_query(link(), sql.data(), sql.size()) == 0);
+    pollfd reply{socket_, POLLIN, 0};
+    if (!set_up_ && poll(&reply, 1, static_cast<int>(Millis{kWriteReplyWait}.count())) == 0) {
+      throw DatabaseError(Kind::unavailable, "MySQL is not answering");
+    }
+    check(mysql_read_query_result(link()) == 0);
   }
 
   void set_options(const ServerUrl& url) {
@@ -290,6 +306,7 @@ class Mysql final : public Connection {
   Role role_;
   std::unique_ptr<MYSQL, void (*)(MYSQL*)> connection_{mysql_init(nullptr), mysql_close};
   int socket_ = -1;
+  bool set_up_ = false;
   std::string sql_;
   std::vector<Expected> queued_;
 };

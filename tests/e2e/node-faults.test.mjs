@@ -88,7 +88,7 @@ function faultTests(database) {
     assert.equal(await heir.balance(SENDER), FUNDS);
   });
 
-  for (const [fault, happens] of [['close', 'goes away']]) {
+  for (const [fault, happens] of [['close', 'goes away'], ['hang', 'stops answering']]) {
     it(`move to the URL's next host when the first ${happens}`, async (t) => {
       const site = await install(t, database, { nodes: 0 });
       const proxies = [await DatabaseProxy.open(site.database), await DatabaseProxy.open(site.database)];

@@ -9,6 +9,11 @@ export async function dropConnections(site) {
   const ids = await site.sql(
     'SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()',
   );
-  await site.sql(ids.map(([id]) => `KILL CONNECTION ${id}`).join(';'));
+  for (const [id] of ids) {
+    // One may have closed by itself since the list was read.
+    await site.sql(`KILL CONNECTION ${id}`).catch((error) => {
+      if (!/Unknown thread id/.test(error.message)) throw error;
+    });
+  }
   return ids.length;
 }
