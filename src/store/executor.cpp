@@ -93,8 +93,14 @@ void Executor::submit(CommandPtr command, Priority priority) {
 void Executor::serve() {
   pthread_setname_np(pthread_self(), "executor");
   while (auto batch = take_batch()) {
-    settle(std::move(*batch));
+    // Under load, housekeeping comes after a batch is taken, so that those who have waited longest
+    // do not also wait for all who arrive during it.
     if (connection_) connection_->tidy();
+    settle(std::move(*batch));
+    std::unique_lock lock(mutex_);
+    const bool idle = requests_.empty();
+    lock.unlock();
+    if (idle && connection_) connection_->tidy();
   }
 }
 
