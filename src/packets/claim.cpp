@@ -12,11 +12,14 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
   UserId user = call.user();
   PacketRef ref{request.packet_id()};
   bool room_is_open = false;
+  bool came_late = false;
 
   [[nodiscard]] Status prepare() const { return latecomers.too_late(app, ref, user) ? sold_out() : Status{}; }
 
-  void want(store::Wants& wants) const {
-    const Packet* packet = ref.find(wants, app);
+  void want(store::Wants& wants) {
+    // The packet may have sold out while this was queued.
+    came_late = came_late || latecomers.too_late(app, ref, user);
+    const Packet* packet = came_late ? nullptr : ref.find(wants, app);
     if (packet == nullptr) return;
     rooms::want_entry(wants, app, packet->room_id, user);
     wants.add(claims, {packet->id, user});
@@ -26,6 +29,7 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
   }
 
   Result<Response> run(store::Txn& txn) {
+    if (came_late) return sold_out();
     const Packet* stored = ref.find(txn, app);
     if (stored == nullptr) return no_such_packet();
     const auto room = rooms::enter(txn, app, stored->room_id, user);
