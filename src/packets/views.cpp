@@ -20,6 +20,14 @@ void filter_by_status(store::Sql& where, std::string_view status, Instant now) {
   }
 }
 
+// Ids follow the time, so their index narrows a search by it. They run ahead while a clock has stepped back.
+void filter_ids_by_time(store::Sql& where, std::int64_t start_ms, std::int64_t end_ms, Instant now) {
+  constexpr std::chrono::days kClockStepMax{1};
+  if (start_ms > 0) where.add("AND id >= ?", {store::first_id_at(std::min(from_epoch_ms(start_ms), now))});
+  if (end_ms > 0 && from_epoch_ms(end_ms) < now)
+    where.add("AND id < ?", {store::first_id_at(from_epoch_ms(end_ms) + kClockStepMax)});
+}
+
 // Adds what the viewer has to do with each packet, at one query for the whole page.
 v1::PacketList list_for_viewer(store::Reader& reader, const std::vector<Packet>& found, UserId viewer,
                                const v1::PageInfo& paging) {
@@ -152,6 +160,7 @@ Result<v1::ListRedPacketsResponse> search_packets(const api::Call& call, const v
       .filter("room_id = ?", request.room_id())
       .filter("packet_type = ?", request.packet_type());
   where.filter("created_at >= ?", request.created_start_ms()).filter("created_at < ?", request.created_end_ms());
+  filter_ids_by_time(where, request.created_start_ms(), request.created_end_ms(), reader.now());
   if (request.has_region_id()) where.add("AND region_id = ?", {request.region_id()});
   filter_by_status(where, request.status(), reader.now());
   if (request.status() == "active") where.add("AND (open_at <= ? OR open_at = created_at)", {reader.now()});

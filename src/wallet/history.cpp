@@ -39,12 +39,13 @@ Result<v1::ListEntriesResponse> list_entries(const api::Call& call, const v1::Li
   page.describe(total, *response.mutable_paging());
   if (page.offset() >= total) return response;
 
+  // CROSS JOIN makes SQLite start from the accounts.
   store::Sql sql("SELECT " + entries.column_list("e.") +
-                     " FROM accounts a JOIN entries e ON e.app = a.app AND e.user_id = a.user_id "
+                     " FROM accounts a CROSS JOIN entries e WHERE e.app = a.app AND e.user_id = a.user_id "
                      "AND e.asset = a.asset AND e.scope = a.scope AND e.number > a.entry_count - ?",
                  {page.offset() + page.size});
   if (held.size() == 1) sql.add("AND e.number <= a.entry_count - ?", {page.offset()});
-  sql.add("WHERE a.app = ? AND a.user_id = ?", {call.app(), call.user()}).filter("a.asset = ?", request.asset());
+  sql.add("AND a.app = ? AND a.user_id = ?", {call.app(), call.user()}).filter("a.asset = ?", request.asset());
   sql.add(held.size() == 1 ? store::Sql("ORDER BY e.number DESC")
                            : store::Sql("ORDER BY e.created_at DESC, e.id DESC").add(page.limit()));
   reader.each(sql,
