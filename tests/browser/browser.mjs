@@ -42,6 +42,7 @@ export function shows(locator, ...parts) {
 
 export const button = (within, name) => within.getByRole('button', { name, exact: true });
 export const link = (within, name) => within.getByRole('link', { name, exact: true });
+const field = (within, label) => within.getByLabel(new RegExp(`^\\*?${label}$`)).and(within.locator('input, textarea'));
 
 export class Operator {
   static async arrive(browser, server, options) {
@@ -81,7 +82,7 @@ export class Operator {
   /** Fills fields by their labels: `true` flips a switch, and a list goes in item by item. */
   async fill(values, within = this.dialog) {
     for (const [label, value] of Object.entries(values)) {
-      const input = within.getByLabel(new RegExp(`^\\*?${label}$`)).and(within.locator('input, textarea'));
+      const input = field(within, label);
       if (value === true) await input.press('Enter');
       else if (Array.isArray(value)) await input.pressSequentially(`${value.join('\n')}\n`);
       else if (await input.evaluate((element) => element.readOnly)) await this.#choose(input, value);
@@ -92,6 +93,16 @@ export class Operator {
   async #choose(select, name) {
     await select.press('Enter');
     await this.page.getByRole('option', { name, exact: true }).click();
+  }
+
+  /** Chooses from a list that is searched by typing. */
+  async pick(label, name, within = this.dialog) {
+    await field(within, label).fill(name);
+    await this.page.getByRole('option', { name, exact: true }).click();
+  }
+
+  attach(text, name = 'list.csv') {
+    return this.dialog.locator('[type=file]').setInputFiles({ name, mimeType: 'text/csv', buffer: Buffer.from(text) });
   }
 
   async open(action, values, within = this.page) {
@@ -114,6 +125,14 @@ export class Operator {
   async submit(action, values, { confirm, within } = {}) {
     await this.open(action, values, within);
     await this.confirm(confirm);
+  }
+
+  /** Confirms a dialog that makes a secret, and returns the secret. */
+  async takeSecret(confirm = 'Save') {
+    await button(this.dialog, confirm).click();
+    const secret = await this.dialog.locator('code').innerText();
+    await this.confirm('Close');
+    return secret;
   }
 
   async search(values) {

@@ -1,7 +1,7 @@
 // The dialogs that an ordinary week does not reach.
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
-import { denied, redeem } from '../support/codes.mjs';
+import { BATCHES, denied, redeem } from '../support/codes.mjs';
 import { verify } from '../support/destinations.mjs';
 import { assertFields, ok } from '../support/index.mjs';
 import { Receiver } from '../support/receiver.mjs';
@@ -14,18 +14,11 @@ describe('the console’s dialogs', () => {
     return operator.setUp();
   });
 
-  async function takeSecret() {
-    await button(operator.dialog, 'Save').click();
-    const secret = await operator.dialog.locator('code').innerText();
-    await operator.confirm('Close');
-    return secret;
-  }
-
   it('makes an API key, shows it once and revokes it', async () => {
     await operator.go('Integration', 'API keys');
     await operator.open('New key', { Name: 'game', Rights: 'wallet' });
     await page.keyboard.press('Escape');
-    const backend = app.client('/api/v1/server/', await takeSecret());
+    const backend = app.client('/api/v1/server/', await operator.takeSecret());
     await ok(backend.get('payouts'));
     await operator.submit('Remove', {}, { confirm: 'Remove' });
     assert.equal((await backend.get('payouts')).status, 401);
@@ -35,7 +28,7 @@ describe('the console’s dialogs', () => {
     const receiver = await Receiver.open(t);
     await operator.go('Destinations');
     await operator.open('New destination', { Name: 'hook', URL: receiver.url, 'Event types': ['none'] });
-    const secret = await takeSecret();
+    const secret = await operator.takeSecret();
     await operator.go('hook');
     await operator.submit('Send a test', {}, { confirm: 'Send' });
     assert.equal(verify((await receiver.received(1))[0], secret).type, 'test');
@@ -50,8 +43,7 @@ describe('the console’s dialogs', () => {
     await operator.total('Each redemption pays 1,000 COIN');
     await operator.confirm('Create');
     await operator.open('Import codes', {});
-    const buffer = Buffer.from('PARTNER001\r\nPARTNER002\r\nPARTNER001\r\n');
-    await operator.dialog.locator('[type=file]').setInputFiles({ name: 'codes.csv', mimeType: 'text/csv', buffer });
+    await operator.attach('PARTNER001\r\nPARTNER002\r\nPARTNER001\r\n');
     await operator.total('3,000 COIN');
     await button(operator.dialog, 'Import').click();
     await shows(operator.dialog, 'Added 2, skipped 1.', 'line 3');
@@ -62,6 +54,29 @@ describe('the console’s dialogs', () => {
     await button(page, 'Look up').click();
     await operator.submit('Disable this code', {}, { confirm: 'Disable this code' });
     await shows(operator.card('Result'), 'Invalid');
+  });
+
+  it('makes a shared code, and reissues it under a new one', async () => {
+    await operator.go('Batches');
+    await operator.open('New batch', { Name: 'Spring', Scheme: 'Shared', Code: 'SPRING', Amount: 8, 'Redemptions in all': 500 });
+    await operator.total('500 redemptions can pay 4,000 COIN');
+    await operator.confirm('Create');
+    await ok(redeem(app.player(1), 'spring'));
+    await operator.submit('Reissue', { 'New code': 'SUMMER' }, { confirm: 'Reissue' });
+    await denied(redeem(app.player(2), 'SPRING'), 'CODE_DISABLED');
+    await ok(redeem(app.player(2), 'SUMMER'));
+  });
+
+  it('keeps a batch as a draft, and generates it later', async () => {
+    await operator.go('Batches');
+    await operator.open('New batch', { Name: 'Later', 'Number of codes': 20, Amount: 5, 'Keep as a draft': true });
+    await operator.total('100 COIN');
+    await operator.confirm('Create');
+    assertFields((await ok(app.admin.get(BATCHES))).items[0], { status: 'draft', generated: 0 });
+    await operator.open('Generate codes', {});
+    await operator.total('20 redemptions can pay 100 COIN');
+    await operator.confirm('Generate');
+    await shows(operator.card('Later'), 'Generated', 'Codes made 20');
   });
 
   it('blocks, unblocks and freezes a user', async () => {
@@ -91,6 +106,14 @@ describe('the console’s dialogs', () => {
     await operator.submit('New stage', { Stage: 1, Name: 'Welcome', 'Required steps': ['hello'] });
     await operator.submit('Edit', { Crystals: 2000 });
     await shows(operator.row('Welcome'), 'hello', '2,000');
+  });
+
+  it('moves the time at which the day turns', async () => {
+    await operator.go('Reset');
+    await operator.open('Edit', { 'The day turns at': '04:30' });
+    await operator.pick('In the zone', 'Asia/Tokyo');
+    await operator.confirm();
+    assertFields((await ok(app.admin.get('tasks/config'))).config, { reset_time: '04:30', time_zone: 'Asia/Tokyo' });
   });
 
   it('reads a typed time in the zone picked', async () => {
