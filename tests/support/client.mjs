@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import http from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { isInteger, parse, stringify } from 'lossless-json';
+import { contract } from './openapi.mjs';
 
 /** Reads JSON. An integer too large for a Number becomes a BigInt. */
 export function parseJson(text) {
@@ -48,6 +49,7 @@ export class Client {
   /**
    * Sends a string or Buffer as it is, and any other body as JSON.
    * Resolves to `{call, status, headers, bytes, text, body}`, where `body` is the parsed JSON, if any.
+   * Rejects an answer that the OpenAPI document does not describe.
    */
   async request(method, path, body) {
     const target = path.startsWith('/') ? path : this.base + path;
@@ -59,7 +61,7 @@ export class Client {
     });
     const bytes = await buffer(response);
     const text = bytes.toString();
-    return {
+    const answer = {
       call: `${method} ${target}`,
       status: response.statusCode,
       headers: response.headers,
@@ -67,6 +69,8 @@ export class Client {
       text,
       body: text && response.headers['content-type']?.includes('json') ? parseJson(text) : undefined,
     };
+    contract().check(answer);
+    return answer;
   }
 }
 
