@@ -1,5 +1,6 @@
 #include "access/access.h"
 
+#include "access/approvals.h"
 #include "access/apps.h"
 #include "access/audit_log.h"
 #include "access/keys.h"
@@ -37,7 +38,10 @@ Status set_up_default_app(store::Txn& txn, const FirstSettings& given, FirstSett
 
 }  // namespace
 
-store::Tables tables() { return {&revisions, &apps, &token_keys, &api_keys, &operators, &sessions, &audit_log}; }
+store::Tables tables() {
+  return {&revisions,        &apps,       &token_keys, &api_keys, &operators, &sessions, &audit_log, &closed_accounts,
+          &approval_configs, &allowances, &approvals};
+}
 
 void serve(api::Registry& registry, Directory& directory) {
   serve_apps(registry);
@@ -45,6 +49,7 @@ void serve(api::Registry& registry, Directory& directory) {
   serve_operators(registry);
   serve_sessions(registry);
   serve_audit_log(registry);
+  serve_approvals(registry);
 }
 
 FirstSettings set_up(store::Store& store, const FirstSettings& given) {
@@ -75,6 +80,15 @@ std::map<AppId, std::string> app_codes(store::Reader& reader) {
   std::map<AppId, std::string> codes;
   for (const App* app : reader.range(apps, {})) codes[app->id] = app->app_code;
   return codes;
+}
+
+void want_token_ban(store::Wants& wants) { wants.add(revisions, {kClosingsRow}); }
+
+void ban_tokens(store::Txn& txn, AppId app, UserId user) {
+  const Revision* last = txn.find(revisions, {kClosingsRow});
+  const std::int64_t number = last != nullptr ? last->number + 1 : 1;
+  txn.put(revisions, {kClosingsRow, number});
+  txn.insert(closed_accounts, {number, app, user});
 }
 
 }  // namespace laisee::access

@@ -23,4 +23,8 @@ FirstSettings set_up(store::Store& store, const FirstSettings& given);
 // Every app's id and code.
 std::map<AppId, std::string> app_codes(store::Reader& reader);
 
+// From its commit on, the player's tokens are refused.
+void want_token_ban(store::Wants& wants);
+void ban_tokens(store::Txn& txn, AppId app, UserId user);
+
 }  // namespace laisee::access

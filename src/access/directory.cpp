@@ -76,10 +76,25 @@ store::Job Directory::refresh_job() {
 void Directory::refresh() {
   const std::lock_guard lock(refreshing_);
   const auto started = Steady::now();
-  snapshot_ = store_.read([known = snapshot()](store::Reader& reader) {
+  snapshot_ = store_.read([this, known = snapshot()](store::Reader& reader) {
+    load_closed(reader);
     return revision_of(reader) == known->revision ? known : std::make_shared<const Snapshot>(Snapshot::load(reader));
   });
   current_until_ = started + kTrustedFor;
+}
+
+void Directory::load_closed(store::Reader& reader) {
+  reader.each({closed_accounts.select + "WHERE number > ? ORDER BY number", {closed_through_}}, [&](store::Values row) {
+    const ClosedAccount account = closed_accounts.read(row);
+    const std::lock_guard lock(closed_mutex_);
+    closed_.emplace(account.app, account.user_id);
+    closed_through_ = account.number;
+  });
+}
+
+bool Directory::is_closed(AppId app, UserId user) {
+  const std::shared_lock lock(closed_mutex_);
+  return closed_.contains({app, user});
 }
 
 const Snapshot::AppView* Directory::find_app(const Snapshot& known, std::string_view code) const {
@@ -117,7 +132,8 @@ Result<api::Caller> Directory::authenticate(const api::Credentials& credentials,
 Result<api::Caller> Directory::authenticate_player(const Snapshot& known, const api::Credentials& credentials) {
   const Snapshot::AppView* app = find_app(known, credentials.app_code);
   if (app == nullptr) return refuse(kUnauthenticated, "there is no app with this X-App-Code");
-  const auto as_caller = [&](const Token& token) {
+  const auto as_caller = [&](const Token& token) -> Result<api::Caller> {
+    if (is_closed(app->id, token.player.user)) return refuse(kUnauthenticated, "this account has been closed");
     return api::Caller{.audience = api::Audience::player,
                        .app = app->id,
                        .player = token.player,

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
+#include <shared_mutex>
+
 #include "access/tokens.h"
 #include "core/bounded_map.h"
 #include "store/jobs.h"
@@ -27,6 +30,9 @@ struct Snapshot {
 // How an API key's secret is stored and looked up.
 inline Bytes secret_hash(std::string_view secret) { return digest(secret, 32); }
 
+inline constexpr Code kAccountClosed{"ACCOUNT_CLOSED", 403};
+inline std::unexpected<Refusal> account_closed() { return refuse(kAccountClosed, "this account has been closed"); }
+
 // Knows every caller, from memory. It is fresh at once after a change on this node, and within a
 // second of one on another.
 class Directory final : public api::Authenticator {
@@ -39,6 +45,7 @@ class Directory final : public api::Authenticator {
 
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot() const { return snapshot_; }
   store::Job refresh_job();
+  [[nodiscard]] bool is_closed(AppId app, UserId user);
 
  private:
   struct Verified {
@@ -47,6 +54,7 @@ class Directory final : public api::Authenticator {
   };
 
   void refresh();
+  void load_closed(store::Reader& reader);
   Result<api::Caller> authenticate_player(const Snapshot& known, const api::Credentials& credentials);
   [[nodiscard]] const Snapshot::AppView* find_app(const Snapshot& known, std::string_view code) const;
 
@@ -58,6 +66,9 @@ class Directory final : public api::Authenticator {
   std::atomic<Steady::time_point> current_until_;
   std::mutex verified_mutex_;
   BoundedMap<CacheKey, Verified> verified_;
+  std::shared_mutex closed_mutex_;
+  boost::unordered_flat_set<std::pair<AppId, UserId>> closed_;
+  std::int64_t closed_through_ = 0;
   std::shared_ptr<void> subscription_;
 };
 

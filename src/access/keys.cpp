@@ -137,6 +137,7 @@ void serve_keys(api::Registry& registry, Directory& directory) {
   registry.write<RevokeApiKey>();
   registry.read(list_api_keys);
   registry.handle<v1::IssueTokenRequest>([&](const api::CallPtr& call, const v1::IssueTokenRequest& request) {
+    if (directory.is_closed(call->app(), call->user())) return call->answer(account_closed());
     call->answer(issue_token(*call, request, *directory.snapshot(), registry.store()));
   });
 }

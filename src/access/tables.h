@@ -21,6 +21,17 @@ inline std::int64_t revision_of(store::RowSource& source) {
 
 inline void raise_revision(store::Txn& txn) { txn.put(revisions, {1, revision_of(txn) + 1}); }
 
+// Closed accounts, numbered without gaps, so that each node can keep up with them.
+struct ClosedAccount {
+  std::int64_t number;
+  AppId app;
+  UserId user_id;
+};
+BOOST_DESCRIBE_STRUCT(ClosedAccount, (), (number, app, user_id))
+inline const store::Table<ClosedAccount> closed_accounts{"closed_accounts", {.stage = store::Stage::second}};
+// The row of `revisions` that has the last number.
+inline constexpr std::int64_t kClosingsRow = 2;
+
 struct App {
   AppId id;
   std::string app_code;

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "api/caller.h"
+#include "api/crowding.h"
 #include "api/shape.h"
 #include "core/clock.h"
 
@@ -51,6 +52,7 @@ class Call {
   MessagePtr request;
   Caller caller;
   Respond respond;
+  InFlight in_flight;
 };
 
 // Counts and logs a request that has been answered. `operation` is null if there was none.

@@ -46,6 +46,9 @@ struct Caller {
   // The player's address, as far as it is known. For others, their own.
   std::string address;
   Instant token_expires_at{};
+  // For a call that a second person has approved: the approval, and their `actor`.
+  Id approval{};
+  std::string approver{};
 
   [[nodiscard]] bool has_right(std::string_view right) const { return principal && principal->rights.contains(right); }
 };

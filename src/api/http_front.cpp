@@ -37,12 +37,6 @@ Status check_app_code(const Call& call, std::string_view header) {
 
 }  // namespace
 
-struct HttpFront::Target {
-  const Route* route = nullptr;
-  boost::container::small_vector<std::string, 8> segments;
-  std::vector<std::pair<std::string, std::string>> query;
-};
-
 struct HttpFront::Pending {
   std::string request_id;
   Steady::time_point started;
@@ -114,26 +108,9 @@ void HttpFront::handle(const ExchangePtr& exchange) {
     reject(exchange, started.error());
 }
 
-Result<HttpFront::Target> HttpFront::resolve(const HttpRequest& request) const {
-  const auto url = boost::urls::parse_origin_form(request.target);
-  if (!url) return refuse(kInvalidArgument, "the URL is not valid: percent-encode the ids in its path and query");
-  Target target;
-  for (const auto segment : url->encoded_segments()) {
-    target.segments.push_back(segment.decoded_size() == segment.size() ? std::string(segment) : segment.decode());
-  }
-  const auto route = router_.find(request.method, {target.segments.data(), target.segments.size()});
-  LAISEE_TRY(route);
-  target.route = *route;
-  for (const auto parameter : url->encoded_params()) {
-    if (!parameter.value.empty())
-      target.query.emplace_back(parameter.key.decode(), parameter.value.decode({true, false, false}));
-  }
-  return target;
-}
-
 Status HttpFront::start_call(const ExchangePtr& exchange, const Pending& pending) {
   HttpRequest& request = exchange->request;
-  const Result<Target> target = resolve(request);
+  const Result<Target> target = router_.resolve(request.method, request.target);
   LAISEE_TRY(target);
   const Route& route = *target->route;
   const auto call = std::make_shared<Call>(*route.operation, pending.request_id);
@@ -162,7 +139,6 @@ Status HttpFront::start_call(const ExchangePtr& exchange, const Pending& pending
 }
 
 Status HttpFront::fill_request(Call& call, HttpRequest& request, const Target& target) {
-  const Shape& shape = *call.operation.request_shape;
   const bool from_player = call.caller.audience == Audience::player;
   if (from_player && call.caller.player.device.empty() && !request.device_id.empty()) {
     if (request.device_id.size() > kDeviceBytesMax || !count_characters(request.device_id)) {
@@ -171,18 +147,7 @@ Status HttpFront::fill_request(Call& call, HttpRequest& request, const Target& t
     call.caller.player.device = request.device_id;
   }
 
-  RequestReader reader(*call.request, from_player ? Sender::player : Sender::trusted);
-  if (shape.file != nullptr) {
-    call.request->GetReflection()->SetString(call.request.get(), shape.file->descriptor, std::move(request.body));
-  } else {
-    LAISEE_TRY(reader.read_json(request.body));
-  }
-  for (const auto& [name, text] : target.query) LAISEE_TRY(reader.read_text(name, text));
-  for (std::size_t i = 0; i < target.segments.size(); ++i) {
-    // A backend's twin route names a user even where the answer is the same for all.
-    const std::string_view name = field_of(target.route->segments[i]);
-    if (!name.empty() && shape.member(name) != nullptr) LAISEE_TRY(reader.read_text(name, target.segments[i]));
-  }
+  LAISEE_TRY(read_request(*call.request, from_player ? Sender::player : Sender::trusted, target, request.body));
   return check_app_code(call, request.app_code);
 }
 
@@ -219,9 +184,10 @@ HttpResponse HttpFront::refusal(const HttpRequest& request, const Refusal& refus
 }
 
 std::size_t HttpFront::body_bytes_max(const HttpRequest& request) {
-  const Result<Target> target = resolve(request);
-  const bool takes_file = target && target->route->operation->request_shape->file != nullptr;
-  return takes_file && admit(authenticator_, credentials_of(request), *target->route) ? kFileBytesMax : kBodyBytesMax;
+  const Result<Target> target = router_.resolve(request.method, request.target);
+  const Field* file = target ? target->route->operation->request_shape->file : nullptr;
+  return file != nullptr && admit(authenticator_, credentials_of(request), *target->route) ? file->max_bytes()
+                                                                                           : kBodyBytesMax;
 }
 
 std::string HttpFront::cors_headers(const HttpRequest& request) const {

@@ -34,11 +34,10 @@ class HttpFront final : public HttpHandler {
   HttpResponse refusal(const HttpRequest& request, const Refusal& refused) override;
 
  private:
-  struct Target;
   struct Pending;
 
   void mount_own_pages();
-  Result<Target> resolve(const HttpRequest& request) const;
+
   Status start_call(const ExchangePtr& exchange, const Pending& pending);
   static Status fill_request(Call& call, HttpRequest& request, const Target& target);
   HttpResponse render(const HttpExchange& exchange, const Pending& pending, const Result<MessagePtr>& outcome);

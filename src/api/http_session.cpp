@@ -136,6 +136,7 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
     if (size <= kSmallBodyBytes) return {};
     if (size > body_bytes_max_) body_bytes_max_ = shared_.handler.body_bytes_max(request);
     if (size > body_bytes_max_) return refuse(kTooLarge, "the body may have at most {} bytes", body_bytes_max_);
+    request.body.reserve(size);
     body_share_.set(request.body.size());
     if (shared_.body_bytes > kAllBodiesBytesMax) return unavailable("too many large bodies are arriving");
     return {};

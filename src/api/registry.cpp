@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::size_t kSlowThreads = 3;
 constexpr std::size_t kWaitingReadsMax = 4096;
+constexpr std::size_t kCrowdingReadsMax = 1024;
 constexpr std::chrono::seconds kReadPatience{5};
 
 // Moves what a backend says of the player into the caller, so that the request that is left is the
@@ -43,23 +44,26 @@ void answer_exception(Call& call, const std::exception& error) {
 }  // namespace
 
 struct Registry::Pool {
-  explicit Pool(std::size_t count) : threads(count) {}
+  Pool(std::size_t count, std::size_t most_waiting) : threads(count), waiting_max(most_waiting) {}
 
   boost::asio::thread_pool threads;
+  const std::size_t waiting_max;
   std::atomic<std::size_t> waiting = 0;
 };
 
 Registry::Registry(store::Store& store, std::size_t reader_threads)
     : store_(store),
       operations_(contract_operations()),
-      readers_(std::make_unique<Pool>(reader_threads)),
-      slow_(std::make_unique<Pool>(kSlowThreads)) {}
+      readers_(std::make_unique<Pool>(reader_threads, kWaitingReadsMax)),
+      crowding_(std::make_unique<Pool>(1, kCrowdingReadsMax)),
+      slow_(std::make_unique<Pool>(kSlowThreads, kWaitingReadsMax)) {}
 
 Registry::~Registry() = default;
 
 void Registry::stop() {
   stopping_ = true;
   readers_->threads.join();
+  crowding_->threads.join();
   slow_->threads.join();
 }
 
@@ -70,24 +74,34 @@ Operation& Registry::operation_of(const pb::Descriptor* request) {
   return *found;
 }
 
+const Operation& Registry::operation_named(std::string_view rpc) const {
+  const auto found = std::ranges::find(
+      operations_, rpc, [](const Operation& operation) -> std::string_view { return operation.method->name(); });
+  ensure(found != operations_.end(), "the name is an RPC's");
+  return *found;
+}
+
 void Registry::dispatch(const CallPtr& call) {
   try {
     Status checked = validate(*call->request);
     if (checked) checked = take_stated_player(*call);
     if (!checked) return call->answer(std::unexpected(std::move(checked.error())));
+    call->in_flight.start(call->app(), call->user());
     call->operation.handler(call);
   } catch (const std::exception& error) {
     answer_exception(*call, error);
   }
 }
 
-void Registry::offload(const CallPtr& call, std::function<void()> work) { run_on(*readers_, call, std::move(work)); }
+void Registry::offload(const CallPtr& call, std::function<void()> work) {
+  run_on(call->in_flight.is_crowding() ? *crowding_ : *readers_, call, std::move(work));
+}
 
 void Registry::offload_slow(const CallPtr& call, std::function<void()> work) { run_on(*slow_, call, std::move(work)); }
 
 void Registry::run_on(Pool& pool, const CallPtr& call, std::function<void()> work) {
   if (!store_.healthy()) return call->answer(unavailable("the database is away"));
-  if (pool.waiting >= kWaitingReadsMax) return call->answer(unavailable("too many reads are waiting"));
+  if (pool.waiting >= pool.waiting_max) return call->answer(unavailable("too many reads are waiting"));
   ++pool.waiting;
   boost::asio::post(pool.threads, [&pool, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {
     --pool.waiting;

@@ -7,15 +7,22 @@
 
 namespace laisee::api {
 
+using Cost = pb::RepeatedPtrField<v1::Reward>;
+
 // The base of a command that serves an RPC. It adds:
 //   void want(store::Wants&);
 //   Result<Response> run(store::Txn&);
 // and, if it needs them:
 //   Status prepare();                 // before it is queued, on the request's thread
+//   void survey(store::Reader&);      // before it is queued, for what is too much to want
 //   void finished(const Status&);     // before the answer goes, on the executor's thread
 //   std::size_t weight();             // about how many rows it writes, if that can be many
 //   bool had_no_effect();             // after `run`: if so, its command_id is not recorded
-// A request with a command_id is made safe to repeat, and one by an admin route is audited.
+//   void forget(Response&);           // takes what is personal out of the answer that is stored...
+//   void recall(Response&);           // ...and puts it back from the request of a repeat
+//   Cost cost;                        // set by `run`: what an operator pays or takes back by it
+// A request with a command_id is made safe to repeat. One by an admin route is audited, and may need
+// a second person's approval if it has a cost.
 template <class RequestMessage, class ResponseMessage>
 struct Write {
   using Request = RequestMessage;
@@ -70,9 +77,17 @@ class Registry {
       if (Status prepared = queued->command.prepare(); !prepared)
         return call->answer(std::unexpected(std::move(prepared.error())));
     }
-    if constexpr (requires { queued->command.weight(); }) queued->weight += queued->command.weight();
-    queued->idempotency = idempotency_of(*call);
-    store_.submit(std::move(queued), store::Priority::request);
+    if constexpr (requires(store::Reader& reader) { queued->command.survey(reader); }) {
+      offload(call, [this, queued] {
+        store_.read([&](store::Reader& reader) {
+          queued->command.survey(reader);
+          return true;
+        });
+        enqueue(queued);
+      });
+    } else {
+      enqueue(std::move(queued));
+    }
   }
 
   // Serves an RPC as another shape of one that is registered.
@@ -105,10 +120,14 @@ class Registry {
 
   [[nodiscard]] const std::vector<Operation>& operations() const { return operations_; }
   Operation& operation_of(const pb::Descriptor* request);
+  [[nodiscard]] const Operation& operation_named(std::string_view rpc) const;
   store::Store& store() { return store_; }
 
   // Writes an admin change to the audit log.
   RecordChange record_change;
+  // Lets an admin change with a cost through, or undoes it and keeps it for approval.
+  std::function<void(store::Wants&, const Call&)> want_allowance;
+  std::function<Status(store::Txn&, const Call&, const Cost&)> check_allowance;
   // Holds back an answer that lists `payouts` until it can give their status.
   std::function<void(pb::RepeatedPtrField<v1::Payout>&, std::move_only_function<void()> answer)> await_payouts;
 
@@ -123,14 +142,21 @@ class Registry {
                       *call, static_cast<const typename Served::Request&>(*call->request)}},
                   std::forward<Extras>(extras)...} {}
 
-    void want(store::Wants& wants) override { command.want(wants); }
+    void want(store::Wants& wants) override {
+      command.want(wants);
+      if constexpr (requires { command.cost; }) {
+        if (call->caller.audience == Audience::admin) registry.want_allowance(wants, *call);
+      }
+    }
 
     Status run(store::Txn& txn) override {
       command.before.clear();
       Result<typename Served::Response> outcome = command.run(txn);
       if (!outcome) return std::unexpected(std::move(outcome.error()));
       *response = std::move(*outcome);
-      if (call->caller.audience == Audience::admin) registry.record_change(txn, *call, command.before, *response);
+      if (call->caller.audience != Audience::admin) return {};
+      if constexpr (requires { command.cost; }) LAISEE_TRY(registry.check_allowance(txn, *call, command.cost));
+      registry.record_change(txn, *call, command.before, *response);
       return {};
     }
 
@@ -151,16 +177,32 @@ class Registry {
       if constexpr (requires { command.had_no_effect(); }) {
         if (command.had_no_effect()) return std::nullopt;
       }
+      if constexpr (requires { command.forget(*response); }) {
+        auto kept = *response;
+        command.forget(kept);
+        return kept.SerializeAsString();
+      }
       return response->SerializeAsString();
     }
 
-    void restore_answer(const std::string& saved) override { response->ParseFromString(saved); }
+    void restore_answer(const std::string& saved) override {
+      response->ParseFromString(saved);
+      if constexpr (requires { command.recall(*response); }) command.recall(*response);
+    }
 
     Registry& registry;
     CallPtr call;
     Served command;
     std::unique_ptr<typename Served::Response> response = std::make_unique<typename Served::Response>();
   };
+
+  template <class Served>
+  void enqueue(std::shared_ptr<Queued<Served>> queued) {
+    if constexpr (requires { queued->command.weight(); }) queued->weight += queued->command.weight();
+    queued->idempotency = idempotency_of(*queued->call);
+    const bool crowding = queued->call->in_flight.is_crowding();
+    store_.submit(std::move(queued), crowding ? store::Priority::crowding : store::Priority::request);
+  }
 
   [[nodiscard]] std::optional<store::Idempotency> idempotency_of(const Call& call) const;
 
@@ -170,6 +212,7 @@ class Registry {
   store::Store& store_;
   std::vector<Operation> operations_;
   std::unique_ptr<Pool> readers_;
+  std::unique_ptr<Pool> crowding_;
   std::unique_ptr<Pool> slow_;
   std::atomic<bool> stopping_ = false;
 };

@@ -1,5 +1,6 @@
 #include "api/routes.h"
 
+#include <boost/url/parse.hpp>
 #include <ranges>
 
 #include "core/ensure.h"
@@ -91,6 +92,40 @@ Result<const Route*> Router::find(std::string_view method, std::span<const std::
   if (const Route* route = search(root_, method, segments, path_exists)) return route;
   if (path_exists) return refuse(kMethodNotAllowed, "this path does not take that method: see /openapi.json");
   return refuse(kNotFound, "there is no such route: see /openapi.json");
+}
+
+Result<Target> Router::resolve(std::string_view method, std::string_view path_and_query) const {
+  const auto url = boost::urls::parse_origin_form(path_and_query);
+  if (!url) return refuse(kInvalidArgument, "the URL is not valid: percent-encode the ids in its path and query");
+  Target target;
+  for (const auto segment : url->encoded_segments()) {
+    target.segments.push_back(segment.decoded_size() == segment.size() ? std::string(segment) : segment.decode());
+  }
+  const auto route = find(method, {target.segments.data(), target.segments.size()});
+  LAISEE_TRY(route);
+  target.route = *route;
+  for (const auto parameter : url->encoded_params()) {
+    if (!parameter.value.empty())
+      target.query.emplace_back(parameter.key.decode(), parameter.value.decode({true, false, false}));
+  }
+  return target;
+}
+
+Status read_request(pb::Message& request, Sender sender, const Target& target, std::string& body) {
+  const Shape& shape = *target.route->operation->request_shape;
+  RequestReader reader(request, sender);
+  if (shape.file != nullptr) {
+    request.GetReflection()->SetString(&request, shape.file->descriptor, std::move(body));
+  } else {
+    LAISEE_TRY(reader.read_json(body));
+  }
+  for (const auto& [name, text] : target.query) LAISEE_TRY(reader.read_text(name, text));
+  for (std::size_t i = 0; i < target.segments.size(); ++i) {
+    // A backend's twin route names a user even where the answer is the same for all.
+    const std::string_view name = field_of(target.route->segments[i]);
+    if (!name.empty() && shape.member(name) != nullptr) LAISEE_TRY(reader.read_text(name, target.segments[i]));
+  }
+  return {};
 }
 
 }  // namespace laisee::api

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+
 #include "api/call.h"
+#include "api/request_reader.h"
 
 namespace laisee::api {
 
@@ -28,12 +31,22 @@ std::string_view field_of(std::string_view segment);
 // Checks the caller's credentials and right for a route.
 Result<Caller> admit(Authenticator& authenticator, const Credentials& credentials, const Route& route);
 
+// A request's route, and its URL taken apart.
+struct Target {
+  const Route* route = nullptr;
+  boost::container::small_vector<std::string, 8> segments;
+  std::vector<std::pair<std::string, std::string>> query;
+};
+
+// Fills the request from its URL and its body. A body that is a file is moved.
+Status read_request(pb::Message& request, Sender sender, const Target& target, std::string& body);
+
 class Router {
  public:
   explicit Router(const std::vector<Operation>& operations);
 
   // Where a literal segment and a field both fit, the literal wins.
-  [[nodiscard]] Result<const Route*> find(std::string_view method, std::span<const std::string> segments) const;
+  [[nodiscard]] Result<Target> resolve(std::string_view method, std::string_view path_and_query) const;
   [[nodiscard]] const std::vector<Route>& routes() const { return routes_; }
 
  private:
@@ -43,6 +56,7 @@ class Router {
     std::vector<const Route*> routes;
   };
 
+  [[nodiscard]] Result<const Route*> find(std::string_view method, std::span<const std::string> segments) const;
   static const Route* search(const Node& node, std::string_view method, std::span<const std::string> segments,
                              bool& path_exists);
 

@@ -65,7 +65,6 @@ std::int64_t Field::max() const {
 }
 
 std::size_t Field::max_bytes() const {
-  if (rule->file()) return kFileBytesMax;
   if (rule->max_characters() > 0) return std::size_t{4} * rule->max_characters();
   return rule->max_bytes() > 0 ? rule->max_bytes() : 256;
 }

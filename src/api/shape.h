@@ -67,6 +67,7 @@ const Shape& shape_of(const pb::Descriptor* descriptor);
 const pb::FileDescriptorSet& contract_files();
 
 inline constexpr std::size_t kBodyBytesMax = std::size_t{1} << 20;
-inline constexpr std::size_t kFileBytesMax = std::size_t{32} << 20;
+// The most that any operation takes.
+inline constexpr std::size_t kFileBytesMax = std::size_t{64} << 20;
 
 }  // namespace laisee::api

@@ -20,11 +20,7 @@ LocalClient LocalClient::as_player(api::Player player) const {
 }
 
 Result<api::MessagePtr> LocalClient::call_untyped(std::string_view rpc, std::string_view json) const {
-  const auto& operations = registry_.operations();
-  const auto operation = std::ranges::find(
-      operations, rpc, [](const api::Operation& one) -> std::string_view { return one.method->name(); });
-  ensure(operation != operations.end(), "a local call names an RPC");
-  const auto call = std::make_shared<api::Call>(*operation, api::new_request_id());
+  const auto call = std::make_shared<api::Call>(registry_.operation_named(rpc), api::new_request_id());
   call->caller = caller_;
   LAISEE_TRY(api::RequestReader(*call->request, api::Sender::trusted).read_json(json));
   std::promise<Result<api::MessagePtr>> promise;

@@ -9,6 +9,14 @@
 namespace laisee::cli {
 namespace {
 
+constexpr std::string_view kGettingStarted = R"(To try it: `laisee demo`, then open http://127.0.0.1:8080/demo/.
+To use it: `laisee serve` makes ./laisee-data, shows the admin key once, and prints a link that sets up
+the console. The API is described at /openapi.json.
+
+The options go with every subcommand. In the TOML file each is named as its flag is, with _ for -.
+A KEY has 32 characters or more: give it as a variable or in the file, as others can see a command line.
+The exit status is 0 for success, 1 for a failed audit, and higher for an error.)";
+
 void add_settings(CLI::App& app, std::map<std::string, std::string>& flags) {
   for (const SettingInfo& info : known_settings()) {
     const auto keep = [&flags, key = std::string(info.key)](const CLI::results_t& values) {
@@ -16,6 +24,7 @@ void add_settings(CLI::App& app, std::map<std::string, std::string>& flags) {
       return true;
     };
     CLI::Option* option = app.add_option(info.flag(), keep, fmt::format("{} [{}]", info.help, info.variable()))
+                              ->type_name(std::string(info.value_name))
                               ->default_str(std::string(info.fallback));
     if (info.kind == SettingInfo::Kind::list) option->join(',');
     if (info.kind == SettingInfo::Kind::flag) option->expected(0)->default_str("");
@@ -32,12 +41,11 @@ log::Level log_level(const Settings& settings) {
 int run(int argc, char** argv) {
   CLI::App app("laisee hands out an app's rewards. Start with `laisee demo` or `laisee serve`.", "laisee");
   app.set_version_flag("--version", "laisee " LAISEE_VERSION);
-  app.require_subcommand(1)->fallthrough();
-  app.footer(
-      "The options of `laisee --help` go with every subcommand. Give secrets as variables or in the file: others can "
-      "see a command line.");
+  app.require_subcommand(0, 1)->fallthrough();
+  app.footer("The options of `laisee --help` go with every subcommand.");
   std::string config_file;
   app.add_option("--config", config_file, "A TOML file of settings, which variables and flags overrule")
+      ->type_name("FILE")
       ->envname("LAISEE_CONFIG");
   std::map<std::string, std::string> flags;
   add_settings(app, flags);
@@ -76,7 +84,12 @@ int run(int argc, char** argv) {
       app.add_subcommand("restored", "After restoring a database by its own tools: mark pending gRPC payouts unknown");
   const CLI::App* describing = app.add_subcommand("openapi", "Print the OpenAPI document");
 
+  app.footer(std::string(kGettingStarted));
   CLI11_PARSE(app, argc, argv);
+  if (app.get_subcommands().empty()) {
+    fmt::print(stderr, "{}", app.help());
+    return 2;
+  }
   const Settings settings(flags, config_file);
   log::set_level(log_level(settings));
   if (auditing->parsed()) return audit(location_of(settings));

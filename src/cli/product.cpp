@@ -1,9 +1,11 @@
 #include "cli/product.h"
 
+#include "access/approvals.h"
 #include "cli/overview.h"
 #include "codes/codes.h"
 #include "delivery/delivery.h"
 #include "events/events.h"
+#include "grants/grants.h"
 #include "packets/packets.h"
 #include "rooms/rooms.h"
 #include "store/leases.h"
@@ -17,7 +19,7 @@ store::Tables all_tables() {
   store::Tables all{&store::receipts, &store::answers, &store::leases};
   for (const store::Tables& tables :
        {events::tables(), access::tables(), rooms::tables(), wallet::tables(), packets::tables(), codes::tables(),
-        tasks::tables(), delivery::tables(), overview_tables()}) {
+        tasks::tables(), grants::tables(), delivery::tables(), overview_tables()}) {
     all.insert(all.end(), tables.begin(), tables.end());
   }
   return all;
@@ -34,6 +36,8 @@ void audit_books(store::Reader& reader, store::Findings& findings) {
   packets::audit(books);
   codes::audit(books);
   tasks::audit(books);
+  grants::audit(books);
+  access::audit_approvals(reader, findings);
   wallet::audit(books);
 }
 
@@ -48,6 +52,9 @@ Node::Node(store::Database& database, const Options& options)
            delivery::relay_job(store, options.guard),
            delivery::pruning_job(store),
            tasks::turning_job(store),
+           grants::paying_job(store),
+           wallet::folding_job(store),
+           wallet::closing_job(store, {packets::erase_greetings, codes::erase_whereabouts}),
            audit_job(store)} {
   events::serve(registry);
   access::serve(registry, directory);
@@ -58,11 +65,14 @@ Node::Node(store::Database& database, const Options& options)
   delivery::serve(registry, options.guard);
   delivery::await_payouts(registry);
   tasks::serve(registry);
+  grants::serve(registry);
   serve_overview(registry);
 }
 
 // Queued commands and reads use the features, so they end first.
 Node::~Node() {
+  for (store::Worker& worker : workers_) worker.ask_to_stop();
+  store.interrupt_reads();
   workers_.clear();
   jobs.clear();
   registry.stop();

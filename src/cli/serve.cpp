@@ -66,6 +66,7 @@ int run_server(const Settings& settings, const Location& location, bool is_demo)
   store::migrate(storage.database(), migrations());
   Node node(storage.database(), options);
   show_secrets(node.generated);
+  std::ignore = std::fflush(stdout);
 
   api::HttpFront front(node.registry, node.directory, std::move(policy));
   delivery::serve_stream(front, node.directory, node.store);

@@ -14,6 +14,8 @@ struct SettingInfo {
   enum class Kind { text, list, flag };
 
   std::string_view key;
+  // What --help calls its value.
+  std::string_view value_name;
   std::string_view fallback;
   std::string_view help;
   Kind kind = Kind::text;

@@ -93,6 +93,7 @@ v1::CodeConfig config_of(const CodeApp& app) {
   config.set_alert_per_address(100);
   config.set_alert_per_batch_minute(1000);
   config.set_archive_after_days(90);
+  config.set_erase_after_days(180);
   return config;
 }
 
@@ -138,10 +139,20 @@ std::vector<std::string> texts_of(const Keyring& keys, const CodeRun& run) {
   return texts;
 }
 
-Status check_chosen(std::string_view normalised) {
-  const auto characters = count_characters(normalised);
-  if (characters >= 4U && characters <= 64U) return {};
-  return refuse(kInvalidArgument, "a code must have 4 to 64 characters, not counting spaces and hyphens");
+Status check_current(const Batch& batch) {
+  const v1::Batch terms = terms_of(batch);
+  if (!terms.replaced_by_batch_id().empty())
+    return refuse(kBatchState, "this batch was replaced by {}", terms.replaced_by_batch_id());
+  if (batch.archived_through > 0)
+    return refuse(kBatchState, "this batch ended long ago, and its unused codes are archived");
+  return {};
+}
+
+wallet::Rewards exposure_of(const Batch& batch) {
+  if (batch.draft) return {};
+  const v1::Batch terms = terms_of(batch);
+  const std::int64_t cap = terms.max_redemptions() > 0 ? terms.max_redemptions() : INT64_MAX;
+  return wallet::multiplied(terms.rewards(), is_chosen(batch) ? cap : std::min(cap, batch.code_count));
 }
 
 }  // namespace laisee::codes

@@ -5,6 +5,7 @@
 #include "core/refusal.h"
 #include "laisee/v1/stored.pb.h"
 #include "store/txn.h"
+#include "wallet/rewards.h"
 
 // What the operations on batches and codes share.
 namespace laisee::codes {
@@ -33,6 +34,10 @@ inline bool is_chosen(const Batch& batch) { return batch.scheme == "shared" || b
 Result<Batch> find_batch(store::RowSource& source, AppId app, std::string_view id_text);
 v1::Batch terms_of(const Batch& batch);
 v1::BatchWork work_of(const Batch& batch);
+// Refuses a batch that has been replaced or archived.
+Status check_current(const Batch& batch);
+// The most that it could ever pay. An imported one can grow, so only `max_redemptions` bounds it.
+wallet::Rewards exposure_of(const Batch& batch);
 // Stores it, with a note of whether the job has more to do for it.
 void save(store::Txn& txn, Batch& batch);
 v1::Batch describe(const Batch& batch);
@@ -73,7 +78,5 @@ struct NewCode {
 void add_codes(store::Txn& txn, Batch& batch, const std::vector<NewCode>& added);
 // The texts of a run. One that was archived is empty.
 std::vector<std::string> texts_of(const Keyring& keys, const CodeRun& run);
-// Refuses a shared or imported code that is too short or too long.
-Status check_chosen(std::string_view normalised);
 
 }  // namespace laisee::codes

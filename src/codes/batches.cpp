@@ -113,6 +113,7 @@ v1::Batch chosen_terms(const v1::Batch& given) {
 
 struct CreateBatch : api::Write<v1::CreateBatchRequest, v1::BatchResponse> {
   const Keyring& keys;
+  api::Cost cost{};
 
   [[nodiscard]] Status prepare() const { return check_scheme_fields(request.batch(), request.code()); }
 
@@ -121,11 +122,12 @@ struct CreateBatch : api::Write<v1::CreateBatchRequest, v1::BatchResponse> {
     want_new_batch(wants, keys, call.app(), request.batch().length(), request.code());
   }
 
-  Result<Response> run(store::Txn& txn) const {
+  Result<Response> run(store::Txn& txn) {
     LAISEE_TRY(wallet::check_rewards(txn, call.app(), request.batch().rewards()));
     const Result<Batch> batch =
         add_batch(txn, call.app(), chosen_terms(request.batch()), request.code(), request.draft(), {});
     LAISEE_TRY(batch);
+    cost = exposure_of(*batch);
     return respond_with(*batch);
   }
 };
@@ -136,6 +138,8 @@ const std::string& batch_named(const auto& request) { return request.batch_id();
 // A command that changes one batch by `Change`.
 template <class Request, Status (*Change)(store::Txn&, const Request&, Batch&), bool AddsLiveCodes>
 struct ChangeBatch : api::Write<Request, v1::BatchResponse> {
+  api::Cost cost{};
+
   void want(store::Wants& wants) const {
     const Result<Batch> batch = find_batch(wants, this->call.app(), batch_named(this->request));
     if (batch && AddsLiveCodes) want_guess_check(wants, batch->app, terms_of(*batch).length());
@@ -145,21 +149,14 @@ struct ChangeBatch : api::Write<Request, v1::BatchResponse> {
     Result<Batch> batch = find_batch(txn, this->call.app(), batch_named(this->request));
     LAISEE_TRY(batch);
     this->note_before(describe(*batch));
+    const wallet::Rewards exposed = exposure_of(*batch);
     LAISEE_TRY(Change(txn, this->request, *batch));
+    cost = wallet::rise(exposed, exposure_of(*batch));
     save(txn, *batch);
     if (AddsLiveCodes) LAISEE_TRY(check_guessing(txn, *batch));
     return respond_with(*batch);
   }
 };
-
-Status check_current(const Batch& batch) {
-  const v1::Batch terms = terms_of(batch);
-  if (!terms.replaced_by_batch_id().empty())
-    return refuse(kBatchState, "this batch was replaced by {}", terms.replaced_by_batch_id());
-  if (batch.archived_through > 0)
-    return refuse(kBatchState, "this batch ended long ago, and its unused codes are archived");
-  return {};
-}
 
 Status update(store::Txn& /*txn*/, const v1::UpdateBatchRequest& request, Batch& batch) {
   v1::Batch terms = terms_of(batch);
@@ -251,46 +248,6 @@ struct ReissueBatch : api::Write<v1::ReissueBatchRequest, v1::BatchResponse> {
   }
 };
 
-template <class Request>
-struct InspectCode : api::Write<Request, v1::CodeResponse> {
-  const Keyring& keys;
-  TypedCode code{keys, this->call.app(), this->request.code(), -1};
-
-  void want(store::Wants& wants) const {
-    const auto [batch, number] = locate(wants, this->call.app(), code);
-    const Mark* mark = batch != nullptr ? wants.find(marks, {batch->id, number}) : nullptr;
-    if (mark != nullptr) wants.add_range(redemptions, {batch->app, mark->user_id, batch->family});
-  }
-
-  Result<v1::CodeResponse> run(store::Txn& txn) const {
-    const auto [batch, number] = locate(txn, this->call.app(), code);
-    if (batch == nullptr) return invalid_code();
-    if constexpr (std::same_as<Request, v1::DisableCodeRequest>) LAISEE_TRY(disable_code(txn, *batch, number));
-    const Mark* mark = txn.find(marks, {batch->id, number});
-    v1::CodeResponse response;
-    response.set_batch_id(batch_text(batch->id));
-    response.set_number(number);
-    const bool used = mark != nullptr && mark->redemption_id != Id{};
-    response.set_status(used ? "used" : mark != nullptr || !check_current(*batch) ? "invalid" : "unused");
-    for (const Redemption* redemption :
-         used ? txn.range(redemptions, {batch->app, mark->user_id, batch->family}) : std::vector<const Redemption*>{}) {
-      if (redemption->id == mark->redemption_id) *response.mutable_redemption() = describe(*redemption);
-    }
-    return response;
-  }
-
-  static Status disable_code(store::Txn& txn, Batch batch, std::int64_t number) {
-    const Mark* mark = txn.find(marks, {batch.id, number});
-    if (mark != nullptr && mark->redemption_id != Id{})
-      return refuse(kCodeUsed, "this code has been used: roll its player back instead");
-    if (mark != nullptr || !check_current(batch)) return {};
-    txn.put(marks, {batch.id, number, {}, {}});
-    ++batch.invalid_count;
-    save(txn, batch);
-    return {};
-  }
-};
-
 }  // namespace
 
 void serve_batches(api::Registry& registry) {
@@ -301,8 +258,6 @@ void serve_batches(api::Registry& registry) {
   registry.write<ChangeBatch<v1::DisableBatchRequest, disable, false>>();
   registry.write<ChangeBatch<v1::EnableBatchRequest, enable, false>>();
   registry.write<ReissueBatch>(keys);
-  registry.write<InspectCode<v1::LookUpCodeRequest>>(keys);
-  registry.write<InspectCode<v1::DisableCodeRequest>>(keys);
 }
 
 }  // namespace laisee::codes

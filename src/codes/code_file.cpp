@@ -4,62 +4,27 @@
 
 #include <set>
 
-#include "codes/batch.h"
+#include "codes/format.h"
 #include "core/csv.h"
 #include "core/text.h"
 
 namespace laisee::codes {
 namespace {
 
-constexpr int kRowsAboveHeaderMax = 20;
-constexpr std::string_view kDelimiters = ",;\t";
-
-struct Header {
-  char delimiter;
-  std::size_t column;
-  std::int64_t line;
-};
-
 bool names_codes(const std::string& cell) {
   constexpr std::array<std::string_view, 7> kNames{"CODE", "CODES", "GIFTCODE", "GIFT_CODE", "CDK", "兑换码", "礼包码"};
   return std::ranges::count(kNames, normalise(cell)) > 0;
 }
 
-// Under the wrong delimiter a row is one cell, so the header that has the most cells wins.
-std::optional<Header> find_header(std::string_view file) {
-  std::optional<Header> header;
-  std::size_t widest = 0;
-  for (const char delimiter : kDelimiters) {
-    int rows = 0;
-    std::ignore = read_csv(file, delimiter, [&](std::span<const std::string> cells, std::int64_t line) {
-      const auto found = std::ranges::find_if(cells, names_codes);
-      if (found != cells.end() && cells.size() > widest) {
-        header = {delimiter, static_cast<std::size_t>(found - cells.begin()), line};
-        widest = cells.size();
-      }
-      return found == cells.end() && ++rows <= kRowsAboveHeaderMax;
-    });
-  }
-  return header;
-}
-
-// A spreadsheet keeps 15 digits of a number and writes zeros for the rest.
-bool looks_rounded(std::string_view code) {
-  return code.size() > 15 && code.find_first_not_of("0123456789") == std::string_view::npos &&
-         code.find_first_not_of('0', 15) == std::string_view::npos;
-}
-
 // The code in a row; empty if it has none.
-Result<std::string> code_in(std::span<const std::string> cells, const std::optional<Header>& header) {
-  static const RE2 kScientific(R"(-?\d+([.,]\d+)?[Ee]\+\d+|-?\d[.,]\d+[Ee]-?\d+)");
+Result<std::string> code_in(std::span<const std::string> cells, std::optional<std::size_t> header) {
   static const RE2 kFormatted(R"(\d+[.,]00?|\d{1,3}(,\d{3})+(\.0+)?)");
   static const RE2 kSpreadsheetError(R"(#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|#+))");
-  const std::size_t column = header ? header->column : 0;
+  const std::size_t column = header.value_or(0);
   std::string code = column < cells.size() ? cells[column] : "";
   // Empty columns are no columns, whatever separates them.
-  if (!header) code.erase(code.find_last_not_of(kDelimiters) + 1);
-  if (RE2::FullMatch(code, kScientific) ||
-      (cells.size() > column + 1 && RE2::FullMatch(code + "," + cells[column + 1], kScientific))) {
+  if (!header) code.erase(code.find_last_not_of(kCsvDelimiters) + 1);
+  if (looks_scientific(code) || (cells.size() > column + 1 && looks_scientific(code + "," + cells[column + 1]))) {
     return refuse(kInvalidArgument,
                   "a spreadsheet has turned a code into the number {} (scientific notation): format the column as "
                   "text, and enter the codes again",
@@ -74,7 +39,7 @@ Result<std::string> code_in(std::span<const std::string> cells, const std::optio
   if (RE2::FullMatch(code, kSpreadsheetError))
     return refuse(kInvalidArgument, "{} is a spreadsheet's error, not a code", code);
   const bool more_columns = !std::ranges::all_of(cells.subspan(1), &std::string::empty) ||
-                            code.find_first_of(kDelimiters) != std::string::npos;
+                            code.find_first_of(kCsvDelimiters) != std::string::npos;
   if (!header && more_columns)
     return refuse(kInvalidArgument, "it has several columns, so one needs the heading \"code\"");
   if (code.find_first_of("\r\n") != std::string::npos)
@@ -142,13 +107,15 @@ class Survey {
 }  // namespace
 
 Status read_code_file(std::string_view file, const std::function<void(std::string code, std::int64_t line)>& sink) {
-  const std::optional<Header> header = find_header(file);
+  const std::optional<CsvHeader> header = find_csv_header(file, names_codes);
+  std::optional<std::size_t> column;
+  if (header) column = std::ranges::find_if(header->cells, names_codes) - header->cells.begin();
   Status outcome;
   Survey survey;
   LAISEE_TRY(
       read_csv(file, header ? header->delimiter : ',', [&](std::span<const std::string> cells, std::int64_t line) {
         if (header && line <= header->line) return true;
-        Result<std::string> code = code_in(cells, header);
+        Result<std::string> code = code_in(cells, column);
         if (!code) outcome = refuse(kInvalidArgument, "line {}: {}", line, code.error().message);
         if (!code || code->empty() || names_codes(*code)) return code.has_value();
         survey.add(*code, line);

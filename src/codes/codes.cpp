@@ -31,13 +31,14 @@ std::vector<store::Step> next_steps(store::Reader& reader) {
 }  // namespace
 
 store::Tables tables() {
-  return {&code_apps, &listed_codes, &batches, &code_runs, &staged_runs,
-          &marks,     &redemptions,  &tallies, &blocks,    &news};
+  return {&code_apps,   &listed_codes, &batches, &code_runs, &staged_runs, &marks,
+          &redemptions, &tallies,      &blocks,  &news,      &erasures};
 }
 
 store::Jobs serve(api::Registry& registry) {
   const auto limiter = std::make_shared<Limiter>();
   serve_batches(registry);
+  serve_single_codes(registry);
   serve_redeeming(registry, limiter);
   serve_limits(registry, limiter);
   serve_imports(registry);
@@ -45,8 +46,10 @@ store::Jobs serve(api::Registry& registry) {
   serve_rollbacks(registry);
   serve_reports(registry);
   store::Store& store = registry.store();
-  const auto advance = [&store] { return !store.perform_all(store.read(next_steps)).empty(); };
-  return {limiter_job(store, limiter), {"work_on_batches", advance, 500ms, {&batches}, 20ms}};
+
+  return {limiter_job(store, limiter),
+          {"work_on_batches", store::taking_steps(store, next_steps), 500ms, {&batches}, 20ms},
+          forgetting_job(store)};
 }
 
 void audit(wallet::Books& books) {

@@ -11,6 +11,8 @@ store::Tables tables();
 // Returns the jobs that the operations rely on.
 store::Jobs serve(api::Registry& registry);
 void audit(wallet::Books& books);
+// A wallet::Eraser, for the addresses and devices in the user's redemptions.
+std::optional<store::Step> erase_whereabouts(store::Reader& reader, AppId app, UserId user);
 
 std::int64_t count_redemptions(store::Reader& reader, AppId app, Instant since);
 

@@ -1,7 +1,5 @@
 #include "codes/format.h"
 
-#include <utf8proc.h>
-
 #include <algorithm>
 #include <boost/endian/conversion.hpp>
 #include <memory>
@@ -24,33 +22,7 @@ constexpr Bits random_flag(int length) { return Bits{1} << (value_bits(length) -
 
 static_assert(kNumberBits + kSerialBits < value_bits(kShortest));
 
-bool is_separator(utf8proc_int32_t character) {
-  constexpr utf8proc_int32_t kMinusSign = 0x2212;
-  const utf8proc_category_t category = utf8proc_category(character);
-  return character == kMinusSign || category == UTF8PROC_CATEGORY_PD || category == UTF8PROC_CATEGORY_CC ||
-         category == UTF8PROC_CATEGORY_CF || (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
-}
-
 }  // namespace
-
-std::string normalise(std::string_view typed) {
-  std::string code(typed);
-  if (!std::ranges::all_of(code, [](char c) { return static_cast<signed char>(c) > 0; })) {
-    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
-        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(code.c_str())), std::free);
-    code = folded ? reinterpret_cast<const char*>(folded.get()) : "";
-  }
-  std::string kept;
-  utf8proc_int32_t character = 0;
-  for (std::size_t at = 0; at < code.size();) {
-    const auto size = static_cast<std::size_t>(
-        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&code[at]), -1, &character));
-    if (!is_separator(character)) kept.append(code, at, size);
-    at += size;
-  }
-  for (char& c : kept) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
-  return kept;
-}
 
 std::uint64_t Cipher::mix(Keyring::Purpose purpose, int length, int round, Bits value) const {
   std::array<std::uint64_t, 3> words{static_cast<std::uint64_t>(raw(app_) << 16 | length << 8 | round),
@@ -118,6 +90,12 @@ int safe_length(std::int64_t live_codes) {
   int length = kShortest;
   while (Bits(live_codes) > Bits{1} << (length * kSymbolBits - kGuessBits)) ++length;
   return length;
+}
+
+Status check_chosen(std::string_view normalised) {
+  const auto characters = count_characters(normalised);
+  if (characters >= 4U && characters <= 64U) return {};
+  return refuse(kInvalidArgument, "a code must have 4 to 64 characters, not counting spaces and hyphens");
 }
 
 }  // namespace laisee::codes

@@ -2,6 +2,8 @@
 
 #include "core/crypto.h"
 #include "core/random.h"
+#include "core/refusal.h"
+#include "core/text.h"
 
 // What codes look like. A generated one is a keyed permutation of a value, then a keyed check.
 namespace laisee::codes {
@@ -10,9 +12,6 @@ __extension__ using Bits = unsigned __int128;
 
 inline constexpr int kShortest = 12;
 inline constexpr int kLongest = 24;
-
-// The same for every way of typing one code: case, spaces, hyphens, zero-width and full-width forms aside.
-std::string normalise(std::string_view typed);
 
 // The bit of CodeApp::shapes for a normalised code.
 inline std::int64_t shape_bit(std::string_view code) { return std::int64_t{1} << code.size() % 63; }
@@ -61,5 +60,8 @@ class Cipher {
 
 // The shortest length at which one guess finds one of this many codes at most once in 2^40.
 int safe_length(std::int64_t live_codes);
+
+// Refuses a shared or imported code that is too short or too long.
+Status check_chosen(std::string_view normalised);
 
 }  // namespace laisee::codes

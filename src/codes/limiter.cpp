@@ -153,9 +153,4 @@ Limiter::Outbox Limiter::take_outbox() {
   return std::exchange(outbox_, {});
 }
 
-std::size_t Limiter::block_count() {
-  const std::lock_guard lock(mutex_);
-  return blocked_until_.size();
-}
-
 }  // namespace laisee::codes

@@ -41,7 +41,6 @@ class Limiter {
   void hear(const Item& item);
 
   Outbox take_outbox();
-  [[nodiscard]] std::size_t block_count();
 
   // Tells this node's news from the others'.
   const Id node = static_cast<Id>(system_random()());

@@ -8,12 +8,16 @@
 namespace laisee::codes {
 
 void serve_batches(api::Registry& registry);
+void serve_single_codes(api::Registry& registry);
 void serve_redeeming(api::Registry& registry, const std::shared_ptr<Limiter>& limiter);
 void serve_limits(api::Registry& registry, const std::shared_ptr<Limiter>& limiter);
 void serve_imports(api::Registry& registry);
 void serve_exports(api::Registry& registry);
 void serve_rollbacks(api::Registry& registry);
 void serve_reports(api::Registry& registry);
+
+// Erases addresses and devices once they are old.
+store::Job forgetting_job(store::Store& store);
 
 // Keeps the limiter in step with the settings, and with other nodes.
 store::Job limiter_job(store::Store& store, std::shared_ptr<Limiter> limiter);

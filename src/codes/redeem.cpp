@@ -68,11 +68,15 @@ struct Redeem : api::Write<v1::RedeemCodeRequest, v1::RedeemCodeResponse> {
 
   // The caps on a device and an address that apply, by their tallies' subjects.
   [[nodiscard]] std::vector<std::pair<std::string, std::int64_t>> caps(const v1::Batch& terms) const {
+    // Tallies outlive the erasing of addresses and devices, so they do not hold them.
+    const auto disguise = [&](const std::string& name) {
+      return to_hex(store.keys().tag(Keyring::Purpose::whereabouts, name, 16));
+    };
     std::vector<std::pair<std::string, std::int64_t>> found;
     if (terms.per_device_limit() > 0 && !attempt.device().empty())
-      found.emplace_back("device " + attempt.device(), terms.per_device_limit());
+      found.emplace_back("device " + disguise(attempt.device()), terms.per_device_limit());
     if (terms.per_address_limit() > 0 && !attempt.address().empty())
-      found.emplace_back("address " + attempt.address(), terms.per_address_limit());
+      found.emplace_back("address " + disguise(attempt.address()), terms.per_address_limit());
     return found;
   }
 
@@ -98,6 +102,7 @@ struct Redeem : api::Write<v1::RedeemCodeRequest, v1::RedeemCodeResponse> {
       wants.add_range(redemptions, {app, player.user});
       wants.add(tallies, {batch_id(app, 0), std::to_string(raw(player.user))});
     }
+    wallet::Budgets{app, wallet::kCodesBudget}.want(wants);
     wallet::want(wants, app, player.user, player.star, terms.rewards());
   }
 
@@ -121,7 +126,11 @@ struct Redeem : api::Write<v1::RedeemCodeRequest, v1::RedeemCodeResponse> {
     LAISEE_TRY(count_redemption(batch, terms, txn.now()));
     LAISEE_TRY(wallet::require_active(txn, app, player.user));
 
-    wallet::Transaction transaction(txn, {kRedeemType, kBatchKind, batch.id, terms.batch_id()});
+    wallet::Transaction transaction(txn, {.biz_type = kRedeemType,
+                                          .counterparty_kind = kBatchKind,
+                                          .source = batch.id,
+                                          .counterparty = terms.batch_id(),
+                                          .budget = wallet::kCodesBudget});
     LAISEE_TRY(transaction.pay(app, player.user, player.star, terms.rewards()));
     const Id id = transaction.id();
     txn.put(redemptions, {.app = app,

@@ -48,7 +48,16 @@ Result<v1::RollbackResponse> preview(const api::Call& call, const v1::PreviewRol
 
 // It covers what was redeemed before it started.
 struct StartRollback : api::Write<v1::RollBackRequest, v1::RollbackResponse> {
-  std::int64_t redemption_count;
+  std::int64_t redemption_count = 0;
+  api::Cost cost{};
+
+  void survey(store::Reader& reader) {
+    const Result<Batch> batch = find_batch(reader, call.app(), request.batch_id());
+    if (!batch) return;
+    redemption_count =
+        reader.number(store::Sql("SELECT COUNT(*) FROM redemptions").add(standing(*batch, request.user_ids())));
+    cost = wallet::multiplied(terms_of(*batch).rewards(), redemption_count);
+  }
 
   void want(store::Wants& wants) const { wants.add(batches, {call.app(), parse_batch_id(request.batch_id())}); }
 
@@ -135,16 +144,7 @@ store::Step rollback_step(store::Reader& reader, const Batch& seen) {
 
 void serve_rollbacks(api::Registry& registry) {
   registry.read(preview);
-  registry.handle<v1::RollBackRequest>([&registry](const api::CallPtr& call, const v1::RollBackRequest& request) {
-    registry.offload(call, [&registry, call, &request] {
-      registry.submit<StartRollback>(call, registry.store().read([&](store::Reader& reader) {
-        const Result<Batch> batch = find_batch(reader, call->app(), request.batch_id());
-        return batch ? reader.number(
-                           store::Sql("SELECT COUNT(*) FROM redemptions").add(standing(*batch, request.user_ids())))
-                     : 0;
-      }));
-    });
-  });
+  registry.write<StartRollback>();
 }
 
 }  // namespace laisee::codes

@@ -138,6 +138,14 @@ struct Block {
 BOOST_DESCRIBE_STRUCT(Block, (), (app, kind, subject, reason, ends_at, created_at))
 inline const store::Table<Block> blocks{"code_blocks", {.key_size = 3, .indexes = {{{"ends_at"}}}}};
 
+// The app's redemptions up to this id have lost their address and device.
+struct Erasure {
+  AppId app;
+  Id erased_through;
+};
+BOOST_DESCRIBE_STRUCT(Erasure, (), (app, erased_through))
+inline const store::Table<Erasure> erasures{"code_erasures", {}};
+
 // A v1::LimiterNews, from one node to all.
 struct News {
   Id id;

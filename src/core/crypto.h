@@ -31,6 +31,8 @@ std::string new_secret();
 // Joins numbers and texts so that no two lists give the same bytes on any machine.
 class Transcript {
  public:
+  explicit Transcript(std::size_t expected_bytes = 0) { bytes_.reserve(expected_bytes); }
+
   Transcript& add(std::int64_t number);
   Transcript& add(std::string_view text);
   [[nodiscard]] const std::string& bytes() const { return bytes_; }
@@ -53,6 +55,7 @@ class Keyring {
     code_sequence,
     attempts,
     setup,
+    whereabouts,
     count
   };
 

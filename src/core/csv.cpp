@@ -1,6 +1,7 @@
 #include "core/csv.h"
 
 #include <csv.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <memory>
@@ -78,6 +79,39 @@ void append_csv_cell(std::string& out, std::string_view cell) {
   const std::size_t start = out.size();
   out.resize(start + csv_write(nullptr, 0, cell.data(), cell.size()));
   csv_write(&out[start], out.size() - start, cell.data(), cell.size());
+}
+
+void append_csv_text(std::string& out, std::string_view text) {
+  static const RE2 kFormula(R"(^(\s*[-=+@＝＋－＠]|[\t\r]))");
+  const bool risky =
+      !text.empty() && std::isalnum(static_cast<unsigned char>(text.front())) == 0 && RE2::PartialMatch(text, kFormula);
+  append_csv_cell(out, risky ? "'" + std::string(text) : text);
+}
+
+// Under the wrong delimiter a row is one cell, so the header that has the most cells wins.
+std::optional<CsvHeader> find_csv_header(std::string_view text, bool (*is_heading)(const std::string& cell)) {
+  constexpr int kRowsAboveMax = 20;
+  std::optional<CsvHeader> header;
+  for (const char delimiter : kCsvDelimiters) {
+    int rows = 0;
+    std::ignore = read_csv(text, delimiter, [&](std::span<const std::string> cells, std::int64_t line) {
+      const bool found = std::ranges::any_of(cells, is_heading);
+      if (found && (!header || cells.size() > header->cells.size()))
+        header = {delimiter, {cells.begin(), cells.end()}, line};
+      return !found && ++rows <= kRowsAboveMax;
+    });
+  }
+  return header;
+}
+
+bool looks_scientific(std::string_view cell) {
+  static const RE2 kScientific(R"(-?\d+([.,]\d+)?[Ee]\+\d+|-?\d[.,]\d+[Ee]-?\d+)");
+  return RE2::FullMatch(cell, kScientific);
+}
+
+bool looks_rounded(std::string_view cell) {
+  return cell.size() > kSpreadsheetDigits && cell.find_first_not_of("0123456789") == std::string_view::npos &&
+         cell.find_first_not_of('0', kSpreadsheetDigits) == std::string_view::npos;
 }
 
 }  // namespace laisee

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
+#include <vector>
 
 #include "core/refusal.h"
 
@@ -16,5 +18,24 @@ Status read_csv(std::string_view text, char delimiter, const CsvRowSink& sink);
 
 // Appends a cell, quoted if it needs to be.
 void append_csv_cell(std::string& out, std::string_view cell);
+
+// The same for text that must stay text in a spreadsheet: what could start a formula gets an apostrophe.
+void append_csv_text(std::string& out, std::string_view text);
+
+inline constexpr std::string_view kCsvDelimiters = ",;\t";
+
+struct CsvHeader {
+  char delimiter;
+  std::vector<std::string> cells;
+  std::int64_t line;
+};
+
+// The first row with a cell that `is_heading` knows, under any title rows, and the delimiter that it shows.
+std::optional<CsvHeader> find_csv_header(std::string_view text, bool (*is_heading)(const std::string& cell));
+
+// What a spreadsheet does to long numbers: it shows them as 1.23E+17, or keeps 15 digits and writes zeros for the rest.
+inline constexpr std::size_t kSpreadsheetDigits = 15;
+bool looks_scientific(std::string_view cell);
+bool looks_rounded(std::string_view cell);
 
 }  // namespace laisee

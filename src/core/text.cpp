@@ -2,6 +2,9 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
+#include <memory>
+
 namespace laisee {
 namespace {
 
@@ -12,6 +15,13 @@ std::size_t first_character_size(std::string_view text) {
   const auto size =
       utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &character);
   return character > 0 ? static_cast<std::size_t>(size) : 0;
+}
+
+bool is_separator(utf8proc_int32_t character) {
+  constexpr utf8proc_int32_t kMinusSign = 0x2212;
+  const utf8proc_category_t category = utf8proc_category(character);
+  return character == kMinusSign || category == UTF8PROC_CATEGORY_PD || category == UTF8PROC_CATEGORY_CC ||
+         category == UTF8PROC_CATEGORY_CF || (category >= UTF8PROC_CATEGORY_ZS && category <= UTF8PROC_CATEGORY_ZP);
 }
 
 }  // namespace
@@ -36,6 +46,30 @@ std::string excerpt(std::string_view bytes, std::size_t max_bytes) {
     bytes.remove_prefix(character.size());
   }
   return text;
+}
+
+std::string fold_typed(std::string_view typed) {
+  std::string text(typed);
+  if (!std::ranges::all_of(text, [](char c) { return static_cast<signed char>(c) > 0; })) {
+    const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> folded(
+        utf8proc_NFKC_Casefold(reinterpret_cast<const utf8proc_uint8_t*>(text.c_str())), std::free);
+    text = folded ? reinterpret_cast<const char*>(folded.get()) : "";
+  }
+  for (char& c : text) c = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+  return text;
+}
+
+std::string normalise(std::string_view typed) {
+  const std::string folded = fold_typed(typed);
+  std::string kept;
+  utf8proc_int32_t character = 0;
+  for (std::size_t at = 0; at < folded.size();) {
+    const auto size = static_cast<std::size_t>(
+        utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(&folded[at]), -1, &character));
+    if (!is_separator(character)) kept.append(folded, at, size);
+    at += size;
+  }
+  return kept;
 }
 
 }  // namespace laisee

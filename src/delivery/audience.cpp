@@ -11,12 +11,12 @@ namespace {
 
 constexpr int kEventsAtOnce = 2000;
 constexpr Millis kClaimsEvery{250};
-constexpr std::size_t kValuesInQuery = 500;
 
 bool is_reward(const v1::Event& event) {
-  static const std::set<std::string_view> types{"red_packet.claimed",         "red_packet.refunded", "wallet.credited",
-                                                "wallet.transferred",         "gift_code.redeemed",  "task.claimed",
-                                                "onboarding.stage_completed", "revenue.claimed"};
+  static const std::set<std::string_view> types{
+      "red_packet.claimed", "red_packet.refunded",        "wallet.credited",
+      "wallet.granted",     "wallet.transferred",         "gift_code.redeemed",
+      "task.claimed",       "onboarding.stage_completed", "revenue.claimed"};
   return types.contains(event.event_type());
 }
 
@@ -24,11 +24,7 @@ bool is_reward(const v1::Event& event) {
 template <class T>
 std::set<T> select_among(store::Reader& reader, const store::Sql& sql, const std::vector<T>& values) {
   std::set<T> found;
-  for (std::size_t first = 0; first < values.size(); first += kValuesInQuery) {
-    for (T& value :
-         reader.column<T>(store::Sql(sql).list(values | std::views::drop(first) | std::views::take(kValuesInQuery))))
-      found.insert(std::move(value));
-  }
+  reader.each_among(sql, values, [&](store::Values row) { found.insert(row[0].as<T>()); });
   return found;
 }
 

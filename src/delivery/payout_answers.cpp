@@ -12,7 +12,6 @@ using Payouts = google::protobuf::RepeatedPtrField<v1::Payout>;
 
 constexpr auto kWaitMax = 1s;
 constexpr auto kLookEvery = 5ms;
-constexpr std::size_t kIdsInQuery = 500;
 
 class PayoutAnswers {
  public:
@@ -63,12 +62,9 @@ class PayoutAnswers {
     try {
       return store_.read([&](store::Reader& reader) {
         std::map<Id, wallet::PayoutState> tried;
-        for (std::size_t first = 0; first < ids.size(); first += kIdsInQuery) {
-          store::Sql sql("SELECT id, state FROM payouts WHERE (state > ? OR last_error <> '') AND id IN",
-                         {wallet::PayoutState::calling});
-          reader.each(sql.list(ids | std::views::drop(first) | std::views::take(kIdsInQuery)),
-                      [&](store::Values row) { tried[row[0].as<Id>()] = row[1].as<wallet::PayoutState>(); });
-        }
+        reader.each_among({"SELECT id, state FROM payouts WHERE (state > ? OR last_error <> '') AND id IN",
+                           {wallet::PayoutState::calling}},
+                          ids, [&](store::Values row) { tried[row[0].as<Id>()] = row[1].as<wallet::PayoutState>(); });
         return tried;
       });
     } catch (const store::DatabaseError&) {

@@ -130,7 +130,7 @@ class PayoutLane final : public Lane {
   void record_try(store::Txn& txn, const Payout& tried, const Outcome& outcome) const {
     Payout payout = *txn.find(payouts, {tried.id});
     if (outcome.kind == Outcome::Kind::delivered) {
-      payout.state = PayoutState::delivered;
+      payout.settle(PayoutState::delivered, txn.now());
       payout.last_error.clear();
       return txn.put(payouts, std::move(payout));
     }

@@ -8,26 +8,33 @@ namespace {
 
 using namespace std::chrono_literals;
 
-// One batch's events for one app, as an EventList.
+// One batch's events for one app. They stay here, so that numbering them moves nothing large.
+struct Bodies {
+  Id batch;
+  AppId app;
+  // A v1::EventList.
+  Bytes events;
+};
+BOOST_DESCRIBE_STRUCT(Bodies, (), (batch, app, events))
+const store::Table<Bodies> bodies{"event_batches", {.key_size = 2, .stage = store::Stage::third, .bulky = true}};
+
 struct Unnumbered {
   Id batch;
   AppId app;
   std::int64_t event_count;
-  Bytes events;
 };
-BOOST_DESCRIBE_STRUCT(Unnumbered, (), (batch, app, event_count, events))
-const store::Table<Unnumbered> unnumbered{"unnumbered_events",
-                                          {.key_size = 2, .stage = store::Stage::second, .bulky = true}};
+BOOST_DESCRIBE_STRUCT(Unnumbered, (), (batch, app, event_count))
+const store::Table<Unnumbered> unnumbered{"unnumbered_events", {.key_size = 2, .stage = store::Stage::second}};
 
 struct Numbered {
   AppId app;
   std::int64_t first_number;
   std::int64_t event_count;
   Instant numbered_at;
-  Bytes events;
+  Id batch;
 };
-BOOST_DESCRIBE_STRUCT(Numbered, (), (app, first_number, event_count, numbered_at, events))
-const store::Table<Numbered> numbered{"events", {.key_size = 2, .stage = store::Stage::second, .bulky = true}};
+BOOST_DESCRIBE_STRUCT(Numbered, (), (app, first_number, event_count, numbered_at, batch))
+const store::Table<Numbered> numbered{"events", {.key_size = 2, .stage = store::Stage::second}};
 
 constexpr int kRowsAtOnce = 64;
 
@@ -43,7 +50,7 @@ store::Step number(const std::vector<std::pair<Id, AppId>>& waiting) {
               const Unnumbered* row = txn.find(unnumbered, {batch, app});
               if (row == nullptr) continue;
               Head head = head_of(txn, app);
-              txn.insert(numbered, {app, head.last_number + 1, row->event_count, txn.now(), row->events});
+              txn.insert(numbered, {app, head.last_number + 1, row->event_count, txn.now(), batch});
               head.last_number += row->event_count;
               txn.put(heads, head);
               txn.erase(unnumbered, {batch, app});
@@ -60,17 +67,16 @@ void emit(store::Txn& txn, AppId app, std::string_view type, v1::Event& event) {
   event.set_event_type(std::string(type));
   event.set_created_at_ms(epoch_ms(txn.now()));
 
-  Unnumbered& row = txn.journal(unnumbered, {txn.batch_id(), app}, {txn.batch_id(), app, 0, {}});
-  txn.on_undo([&row, size = row.events.size()] {
-    row.events.resize(size);
-    --row.event_count;
-  });
+  Bodies& row = txn.journal(bodies, {txn.batch_id(), app}, {txn.batch_id(), app, {}});
+  txn.on_undo([&row, size = row.events.size()] { row.events.resize(size); });
+  Unnumbered& waiting = txn.journal(unnumbered, {txn.batch_id(), app}, {txn.batch_id(), app, 0});
+  txn.on_undo([&waiting] { --waiting.event_count; });
   // Serialised lists, one after another, read as one list.
   thread_local v1::EventList one;
   one.mutable_events()->UnsafeArenaAddAllocated(&event);
   one.AppendToString(&row.events);
   std::ignore = one.mutable_events()->UnsafeArenaReleaseLast();
-  ++row.event_count;
+  ++waiting.event_count;
 }
 
 Head head_of(store::RowSource& source, AppId app) {
@@ -83,16 +89,17 @@ std::vector<v1::Event> read(store::Reader& reader, AppId app, std::int64_t after
       {"SELECT first_number FROM events WHERE app = ? AND first_number <= ? ORDER BY first_number DESC LIMIT 1",
        {app, after + 1}});
   std::vector<v1::Event> found;
-  for (const Numbered& row : reader.select(
-           numbered,
-           {"WHERE app = ? AND first_number BETWEEN ? AND ? ORDER BY first_number", {app, start, after + limit}})) {
-    auto list = api::unpack<v1::EventList>(row.events);
-    std::int64_t event_number = row.first_number;
-    for (v1::Event& event : *list.mutable_events()) {
-      if (event_number > after && event_number <= after + limit) found.push_back(std::move(event));
-      ++event_number;
-    }
-  }
+  reader.each({"SELECT n.first_number, (SELECT b.events FROM event_batches b WHERE b.batch = n.batch AND b.app = "
+               "n.app) FROM events n WHERE n.app = ? AND n.first_number BETWEEN ? AND ? ORDER BY n.first_number",
+               {app, start, after + limit}},
+              [&](store::Values row) {
+                auto list = api::unpack<v1::EventList>(row[1].as<std::string>());
+                std::int64_t event_number = row[0].number;
+                for (v1::Event& event : *list.mutable_events()) {
+                  if (event_number > after && event_number <= after + limit) found.push_back(std::move(event));
+                  ++event_number;
+                }
+              });
   return found;
 }
 
@@ -113,7 +120,9 @@ std::int64_t prune(store::Store& store, AppId app, Instant before, std::int64_t 
   std::int64_t dropped = 0;
   store.perform({[&](store::Wants& wants) {
                    wants.add(heads, {app});
-                   for (const std::int64_t first : firsts) wants.add(numbered, {app, first});
+                   for (const std::int64_t first : firsts) {
+                     if (const Numbered* row = wants.find(numbered, {app, first})) wants.add(bodies, {row->batch, app});
+                   }
                  },
                  [&](store::Txn& txn) -> Status {
                    Head head = head_of(txn, app);
@@ -123,6 +132,7 @@ std::int64_t prune(store::Store& store, AppId app, Instant before, std::int64_t 
                      if (row == nullptr) continue;
                      dropped += row->event_count;
                      head.pruned_through = first + row->event_count - 1;
+                     txn.erase(bodies, {row->batch, app});
                      txn.erase(numbered, {app, first});
                    }
                    txn.put(heads, head);
@@ -132,7 +142,7 @@ std::int64_t prune(store::Store& store, AppId app, Instant before, std::int64_t 
   return dropped;
 }
 
-store::Tables tables() { return {&heads, &unnumbered, &numbered, &alerts}; }
+store::Tables tables() { return {&heads, &bodies, &unnumbered, &numbered, &alerts}; }
 
 store::Job numbering_job(store::Store& store) {
   const auto advance = [&store] {

@@ -1,3 +1,4 @@
+#include "packets/funding.h"
 #include "packets/packet.h"
 #include "packets/packets.h"
 
@@ -65,11 +66,32 @@ void audit_shares(wallet::Books& books) {
 void audit(wallet::Books& books) {
   audit_totals(books);
   audit_shares(books);
+  wallet::audit_caused(books, {"sending of packet", kCreateType,
+                               "SELECT app, id AS source_id, CASE WHEN funding = 0 THEN sender_user_id ELSE 0 END AS "
+                               "user_id, transaction_id, -total_amount AS amount FROM packets",
+                               "rp_"});
+  for (const auto& [funding, biz_type] :
+       {std::pair{Funding::house, kHouseFundingType}, {Funding::prepaid, kPrepaidFundingType}}) {
+    wallet::audit_caused(books, {"funding of packet", biz_type,
+                                 fmt::format("SELECT app, id AS source_id, 0 AS user_id, transaction_id, total_amount "
+                                             "AS amount FROM packets WHERE funding = {}",
+                                             raw(funding)),
+                                 "rp_"});
+  }
   wallet::audit_caused(
-      books,
-      {"sending of packet", kCreateType,
-       "SELECT app, id AS source_id, sender_user_id AS user_id, transaction_id, -total_amount AS amount FROM packets",
-       "rp_"});
+      books, {"return of house packet", kHouseReturnType,
+              fmt::format("SELECT app, id AS source_id, 0 AS user_id, refund_transaction_id AS transaction_id, "
+                          "-remaining_amount AS amount FROM packets WHERE funding = {} AND refund_transaction_id <> 0",
+                          raw(Funding::house)),
+              "rp_"});
+  books.reader.each({"SELECT " + packets.column_list("p.") +
+                     ", c.user_id FROM packets p JOIN claims c ON c.packet_id = p.id LEFT JOIN packet_recipients r ON "
+                     "r.packet_id = c.packet_id AND r.user_id = c.user_id "
+                     "WHERE p.for_recipients = 1 AND r.user_id IS NULL"},
+                    [&](store::Values row) {
+                      books.findings.add("packet {}: user {} has a share, but is not among its recipients",
+                                         packet_text(packets.read(row)), row.back().number);
+                    });
   wallet::audit_caused(
       books, {"refund of packet", kRefundType,
               "SELECT app, id AS source_id, sender_user_id AS user_id, refund_transaction_id AS transaction_id, "

@@ -1,3 +1,4 @@
+#include "packets/conditions.h"
 #include "packets/latecomers.h"
 #include "packets/packets.h"
 #include "packets/rules.h"
@@ -8,9 +9,11 @@ namespace {
 
 struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> {
   Latecomers& latecomers;
+  const Keyring& keys;
   AppId app = call.app();
   UserId user = call.user();
   PacketRef ref{request.packet_id()};
+  Applicant applicant{call.caller, request.passphrase(), keys};
   bool room_is_open = false;
   bool came_late = false;
 
@@ -19,12 +22,15 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
   void want(store::Wants& wants) {
     // The packet may have sold out while this was queued.
     came_late = came_late || latecomers.too_late(app, ref, user);
-    const Packet* packet = came_late ? nullptr : ref.find(wants, app);
+    if (came_late) return;
+    const Config* config = wants.find(configs, {app});
+    const Packet* packet = ref.find(wants, app);
     if (packet == nullptr) return;
     rooms::want_entry(wants, app, packet->room_id, user);
     wants.add(claims, {packet->id, user});
     if (packet->state != State::open) return;
     want_shares(wants, *packet);
+    applicant.want(wants, *packet, config);
     wallet::want(wants, coins_of(app, user));
   }
 
@@ -37,13 +43,16 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
     room_is_open = *room == nullptr || !(*room)->members_only;
     LAISEE_TRY(check_claim(*stored, user, txn.find(claims, {stored->id, user}) != nullptr, txn.now()));
 
+    LAISEE_TRY(wallet::require_active(txn, app, user));
+    LAISEE_TRY(applicant.admit(txn, *stored));
+
     Packet packet = *stored;
     Claim claim = take_share(txn, packet, user);
-    const Result<Coins> balance = pay_claim(txn, packet, claim);
+    Response response;
+    const Result<Coins> balance = pay_claim(txn, packet, claim, *response.mutable_payouts());
     LAISEE_TRY(balance);
     if (packet.remaining_count == 0) finish(txn, packet);
 
-    Response response;
     *response.mutable_claim() = describe(claim, packet);
     response.set_server_time_ms(epoch_ms(txn.now()));
     response.set_balance_after(*balance);
@@ -58,16 +67,23 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
 };
 
 struct Join : api::Write<v1::JoinLotteryRequest, v1::JoinLotteryResponse> {
+  const Keyring& keys;
   AppId app = call.app();
   UserId user = call.user();
   PacketRef ref{request.packet_id()};
+  Applicant applicant{call.caller, request.passphrase(), keys};
+
+  // Joining is safe to repeat as it is, and a stored answer would keep the sender's greeting.
+  static bool had_no_effect() { return true; }
 
   void want(store::Wants& wants) const {
+    const Config* config = wants.find(configs, {app});
     const Packet* packet = ref.find(wants, app);
     if (packet == nullptr) return;
     rooms::want_entry(wants, app, packet->room_id, user);
     wants.add(entrants, {packet->id, user});
     wallet::want_user(wants, app, user);
+    applicant.want(wants, *packet, config);
   }
 
   Result<Response> run(store::Txn& txn) const {
@@ -79,6 +95,7 @@ struct Join : api::Write<v1::JoinLotteryRequest, v1::JoinLotteryResponse> {
     if (txn.find(entrants, {packet.id, user}) == nullptr) {
       LAISEE_TRY(check_join(packet, user, txn.now()));
       LAISEE_TRY(wallet::require_active(txn, app, user));
+      LAISEE_TRY(applicant.admit(txn, packet));
       txn.put(entrants, {packet.id, user, lottery_ticket(lottery_seed(txn.keys(), packet), user)});
       ++packet.entrant_count;
       txn.put(packets, packet);
@@ -96,6 +113,9 @@ v1::ClaimPacketRequest from_flat(const v1::ClaimRedPacketRequest& flat) {
   request.mutable_player()->set_user_id(flat.user_id());
   request.set_command_id(flat.command_id());
   request.set_packet_id(flat.packet_id());
+  request.set_passphrase(flat.passphrase());
+  request.mutable_player()->set_level(flat.level());
+  request.mutable_player()->set_device_id(flat.device_id());
   return request;
 }
 
@@ -106,6 +126,7 @@ v1::ClaimRedPacketResponse to_flat(const v1::ClaimPacketResponse& response) {
   flat.set_amount(response.claim().amount());
   flat.set_claimed_at_ms(response.claim().created_at_ms());
   flat.set_balance_after(response.balance_after());
+  *flat.mutable_payouts() = response.payouts();
   return flat;
 }
 
@@ -114,10 +135,10 @@ v1::ClaimRedPacketResponse to_flat(const v1::ClaimPacketResponse& response) {
 void serve_claiming(api::Registry& registry) {
   registry.handle<v1::ClaimPacketRequest>(
       [&registry, latecomers = std::make_shared<Latecomers>(registry.store())](const api::CallPtr& call, const auto&) {
-        registry.submit<ClaimShare>(call, *latecomers);
+        registry.submit<ClaimShare>(call, *latecomers, registry.store().keys());
       });
   registry.translate(from_flat, to_flat);
-  registry.write<Join>();
+  registry.write<Join>(std::cref(registry.store().keys()));
 }
 
 }  // namespace laisee::packets

@@ -36,7 +36,7 @@ struct UpdateConfig : api::Write<v1::UpdateRedPacketConfigRequest, v1::UpdateRed
     sort_and_merge(*config.mutable_count_tiers());
     sort_and_merge(*config.mutable_amount_tiers());
     config.set_updated_at_ms(epoch_ms(txn.now()));
-    txn.put(configs, {call.app(), api::pack(config)});
+    txn.put(configs, {call.app(), api::pack(config), config.daily_claim_limit(), config.daily_device_claim_limit()});
     return response;
   }
 };

@@ -37,7 +37,10 @@ const Packet* PacketRef::find(store::RowSource& source, AppId app) const {
   return packet != nullptr && packet->app == app && packet->secret == secret ? packet : nullptr;
 }
 
-std::string packet_text(const Packet& packet) { return format_id(format_id(kPrefix, packet.id), packet.secret); }
+std::string packet_text(const Packet& packet) {
+  return fmt::format(FMT_COMPILE("{}{:016x}{:016x}"), kPrefix, raw(packet.id),
+                     static_cast<std::uint64_t>(packet.secret));
+}
 
 std::unexpected<Refusal> no_such_packet() { return refuse(kNotFound, "there is no packet with this packet_id"); }
 
@@ -84,12 +87,13 @@ Claim take_share(store::Txn& txn, Packet& packet, UserId user) {
   return {packet.id, user, share, amount, {}, txn.now()};
 }
 
-Result<Coins> pay_claim(store::Txn& txn, const Packet& packet, Claim& claim) {
-  LAISEE_TRY(wallet::require_active(txn, packet.app, claim.user_id));
+Result<Coins> pay_claim(store::Txn& txn, const Packet& packet, Claim& claim, wallet::Payouts& payouts) {
   wallet::Transaction transaction(txn, cause_of(packet, kClaimType));
+  transaction.cause.is_win = true;
   Result<Coins> balance = transaction.post(coins_of(packet.app, claim.user_id), claim.amount);
   LAISEE_TRY(balance);
   claim.transaction_id = transaction.id();
+  payouts = std::move(transaction.payouts);
 
   v1::Event event = event_about(packet);
   event.set_user_id(raw(claim.user_id));
@@ -141,6 +145,10 @@ v1::Packet describe(const Packet& packet, Instant now, const Keyring& keys) {
   described.set_created_at_ms(epoch_ms(packet.created_at));
   described.set_refund_amount(packet.state == State::refunded ? packet.remaining_amount : 0);
   described.set_refund_waiting(packet.state == State::refunding);
+  described.set_has_passphrase(!packet.passphrase_tag.empty());
+  described.set_min_level(packet.min_level);
+  described.set_for_recipients(packet.for_recipients);
+  described.set_funding(std::string(kFundingNames.at(raw(packet.funding))));
   if (packet.is_lottery()) {
     const std::string seed = lottery_seed(keys, packet);
     described.set_draw_at_ms(epoch_ms(packet.draw_at));

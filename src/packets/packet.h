@@ -35,7 +35,7 @@ std::vector<Coins> decode_shares(const ShareRun& run);
 // Gives the user the next share, not yet paid. The caller stores both.
 Claim take_share(store::Txn& txn, Packet& packet, UserId user);
 // Credits the claim, gives it its transaction and writes its event. Returns the balance after.
-Result<Coins> pay_claim(store::Txn& txn, const Packet& packet, Claim& claim);
+Result<Coins> pay_claim(store::Txn& txn, const Packet& packet, Claim& claim, wallet::Payouts& payouts);
 // For when the last share has gone.
 void finish(store::Txn& txn, Packet& packet);
 

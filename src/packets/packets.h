@@ -12,6 +12,8 @@ void serve(api::Registry& registry);
 // Draws lotteries, refunds what has expired, and pays those who had to wait.
 store::Job settling_job(store::Store& store);
 void audit(wallet::Books& books);
+// A wallet::Eraser.
+std::optional<store::Step> erase_greetings(store::Reader& reader, AppId app, UserId user);
 
 // Of the packets sent since a time.
 struct Activity {
@@ -29,5 +31,6 @@ void serve_sending(api::Registry& registry);
 void serve_claiming(api::Registry& registry);
 void serve_settling(api::Registry& registry);
 void serve_views(api::Registry& registry);
+void serve_house(api::Registry& registry);
 
 }  // namespace laisee::packets

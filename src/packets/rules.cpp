@@ -5,6 +5,7 @@
 
 #include "core/crypto.h"
 #include "core/ensure.h"
+#include "core/zones.h"
 
 namespace laisee::packets {
 namespace {
@@ -71,24 +72,27 @@ Status check_size(const v1::RedPacketConfig& config, Coins total, std::int64_t c
                   "packet_count must be one of the config's count_tiers [{}], or at most its custom_max_count ({})",
                   fmt::join(config.count_tiers(), ", "), config.custom_max_count());
   }
+  return check_shares(total, count);
+}
+
+Status check_shares(Coins total, std::int64_t count) {
   if (total < count)
     return refuse(kAmountTooSmall, "total_amount must be at least packet_count, so that each share has a coin");
   return {};
 }
 
-Result<SendDay> count_send(const v1::RedPacketConfig& config, SendDay before, Instant now) {
+std::optional<DayCount> one_more(DayCount before, std::int64_t limit, Instant now) {
   // A clock that steps back does not bring yesterday's allowance with it.
-  const std::int64_t today = std::chrono::floor<std::chrono::days>(now).time_since_epoch().count();
-  if (today > before.utc_day) before = {before.app, before.user_id, today, 0};
-  if (before.sent_count >= config.daily_send_limit()) {
-    return refuse(kDailyLimitReached, "the config's daily_send_limit allows each player {} packets in a UTC day",
-                  config.daily_send_limit());
-  }
-  ++before.sent_count;
-  return before;
+  if (const std::int64_t today = day_number(now); today > before.utc_day)
+    before = {before.app, before.counted, before.subject, today, 0};
+  return ++before.total <= limit ? std::optional{before} : std::nullopt;
 }
 
 std::unexpected<Refusal> sold_out() { return std::unexpected(Refusal{kSoldOut, "every share has been claimed"}); }
+
+bool is_waiting(const Packet& packet, Instant now) {
+  return now < packet.open_at && packet.open_at > packet.created_at;
+}
 
 Status check_claim(const Packet& packet, UserId user, bool has_claimed, Instant now) {
   if (packet.is_lottery()) return refuse(kInvalidArgument, "this packet is a lottery: join it instead");
@@ -96,8 +100,7 @@ Status check_claim(const Packet& packet, UserId user, bool has_claimed, Instant 
     return refuse(kAlreadyClaimed, "this player has a share of this packet already: the detail shows it");
   if (packet.remaining_count == 0) return sold_out();
   if (packet.state != State::open || now >= packet.expires_at) return refuse(kExpired, "the packet has expired");
-  // One that opened as it was sent stays open, even if the clock then steps back.
-  if (now < packet.open_at && packet.open_at > packet.created_at) {
+  if (is_waiting(packet, now)) {
     return refuse(kNotOpen, "the packet opens at {}", epoch_ms(packet.open_at));
   }
   return check_not_own(packet, user);
@@ -112,7 +115,7 @@ std::string_view status_of(const Packet& packet, Instant now) {
   if (packet.state == State::finished) return "finished";
   if (packet.state == State::refunded) return "refunded";
   if (packet.state == State::refunding || now >= packet.expires_at) return "expired";
-  return now < packet.open_at && packet.open_at > packet.created_at ? "waiting_open" : "active";
+  return is_waiting(packet, now) ? "waiting_open" : "active";
 }
 
 }  // namespace laisee::packets

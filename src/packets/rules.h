@@ -25,11 +25,15 @@ std::vector<Coins> split_shares(std::string_view split, Coins total, std::int64_
 // The lowest tickets win.
 Bytes lottery_ticket(std::string_view seed, UserId user);
 
+Status check_shares(Coins total, std::int64_t count);
+// The same, and the tiers.
 Status check_size(const v1::RedPacketConfig& config, Coins total, std::int64_t count);
-// The sender's count after one more, or the refusal.
-Result<SendDay> count_send(const v1::RedPacketConfig& config, SendDay before, Instant now);
+// The count after one more; nothing if that would pass the limit.
+std::optional<DayCount> one_more(DayCount before, std::int64_t limit, Instant now);
 
 std::unexpected<Refusal> sold_out();
+// One that opened as it was sent stays open, even if the clock then steps back.
+bool is_waiting(const Packet& packet, Instant now);
 Status check_claim(const Packet& packet, UserId user, bool has_claimed, Instant now);
 Status check_join(const Packet& packet, UserId user, Instant now);
 

@@ -1,4 +1,5 @@
-#include "events/events.h"
+#include "packets/conditions.h"
+#include "packets/funding.h"
 #include "packets/packet.h"
 #include "packets/packets.h"
 #include "packets/rules.h"
@@ -9,100 +10,73 @@ namespace {
 
 using std::chrono::seconds;
 
-void announce(store::Txn& txn, const Packet& packet, bool banner) {
-  v1::Event event = event_about(packet);
-  event.set_packet_type(packet.packet_type);
-  event.set_region_id(packet.region_id);
-  event.set_total_amount(packet.total_amount);
-  event.set_open_at_ms(epoch_ms(packet.open_at));
-  event.set_expires_at_ms(epoch_ms(packet.expires_at));
-  if (packet.is_lottery()) event.set_draw_at_ms(epoch_ms(packet.draw_at));
-  event.set_greeting(packet.greeting);
-  event.set_transaction_id(wallet::transaction_text(packet.transaction_id));
-  event.set_banner(banner);
-  events::emit(txn, packet.app, "red_packet.created", event);
-}
-
 struct Send : api::Write<v1::SendPacketRequest, v1::SendPacketResponse> {
   AppId app = call.app();
   UserId sender = call.user();
+  Funding funding = request.prepaid() ? Funding::prepaid : Funding::player;
 
-  [[nodiscard]] std::size_t weight() const { return request.packet_count() / 256; }
+  [[nodiscard]] Status prepare() const {
+    if (request.prepaid() && !call.caller.has_right("wallet"))
+      return refuse(kForbidden, "a prepaid packet issues coins, so it needs the right \"wallet\" too");
+    return check_conditions(request.conditions());
+  }
+
+  [[nodiscard]] std::size_t weight() const {
+    return request.packet_count() / 256 + request.conditions().recipient_user_ids_size() / 4;
+  }
+
+  static void forget(Response& response) { response.mutable_packet()->clear_greeting(); }
+  void recall(Response& response) const { response.mutable_packet()->set_greeting(request.greeting()); }
 
   void want(store::Wants& wants) const {
     wants.add(configs, {app});
     rooms::want_entry(wants, app, request.room_id(), sender);
-    wants.add(send_days, {app, sender});
-    wallet::want(wants, coins_of(app, sender));
+    wants.add(day_counts, {app, Counted::sends, sender});
+    want_funding(wants, app, funding, sender);
   }
 
   Result<Response> run(store::Txn& txn) const {
-    const v1::RedPacketConfig config = config_of(txn, app);
-    if (!config.enabled()) return refuse(kDisabled, "red packets are off: set \"enabled\" in the config");
-    if (request.packet_type() == "lottery" && config.lottery_seconds() == 0) {
+    const Result<v1::RedPacketConfig> config = sending_config(txn, app);
+    LAISEE_TRY(config);
+    if (request.packet_type() == "lottery" && config->lottery_seconds() == 0)
       return refuse(kInvalidArgument, "lotteries are off: set lottery_seconds in the config");
-    }
-    const Result<rooms::Room> room = find_room(txn, config);
+    if (request.prepaid() && !wallet::is_paid_out(txn, app, wallet::kCoin))
+      return refuse(kInvalidArgument, "prepaid is for an app that keeps its own coins: declare COIN as paid_out");
+    const auto registered = rooms::enter(txn, app, request.room_id(), sender);
+    LAISEE_TRY(registered);
+    const Result<rooms::Room> room =
+        room_for(*registered, {app, request.room_id(), config->default_region_id()}, request.room_region_id());
     LAISEE_TRY(room);
-    LAISEE_TRY(check_size(config, request.total_amount(), request.packet_count()));
-    const SendDay* stored = txn.find(send_days, {app, sender});
-    const Result<SendDay> sent =
-        count_send(config, stored != nullptr ? *stored : SendDay{app, sender, 0, 0}, txn.now());
-    LAISEE_TRY(sent);
+    LAISEE_TRY(check_size(*config, request.total_amount(), request.packet_count()));
+    if (!count_today(txn, app, Counted::sends, raw(sender), config->daily_send_limit())) {
+      return refuse(kDailyLimitReached, "the config's daily_send_limit allows each player {} packets in a UTC day",
+                    config->daily_send_limit());
+    }
     LAISEE_TRY(wallet::require_active(txn, app, sender));
 
-    Packet packet = new_packet(txn, config, *room);
-    wallet::Transaction transaction(txn, cause_of(packet, kCreateType));
-    const Result<Coins> balance = transaction.post(coins_of(app, sender), -packet.total_amount);
-    LAISEE_TRY(balance);
-    packet.transaction_id = transaction.id();
-    txn.insert(packets, packet);
-    txn.put(send_days, *sent);
-    store_shares(txn, packet.id, split_shares(packet.split, packet.total_amount, packet.packet_count, txn.random()));
-    announce(txn, packet, !room->members_only && packet.total_amount >= config.banner_min_amount());
+    Packet packet = make_packet(txn, *config, *room);
+    LAISEE_TRY(fund(txn, packet, call.caller));
+    announce(txn, packet);
 
     Response response;
     *response.mutable_packet() = describe(packet, txn.now(), txn.keys());
     response.set_server_time_ms(epoch_ms(txn.now()));
-    response.set_balance_after(*balance);
+    response.set_balance_after(wallet::balance_of(txn, coins_of(app, sender)));
+    txn.insert(packets, std::move(packet));
     return response;
   }
 
-  Result<rooms::Room> find_room(store::Txn& txn, const v1::RedPacketConfig& config) const {
-    const auto registered = rooms::enter(txn, app, request.room_id(), sender);
-    LAISEE_TRY(registered);
-    rooms::Room room =
-        *registered != nullptr ? **registered : rooms::Room{app, request.room_id(), config.default_region_id(), false};
-    if (request.room_region_id() != 0) room.region_id = request.room_region_id();
-    if (*registered == nullptr && room.region_id == 0) {
-      return refuse(kNotFound, "there is no such room: register it, or set default_region_id in the config");
-    }
-    return room;
-  }
-
-  Packet new_packet(store::Txn& txn, const v1::RedPacketConfig& config, const rooms::Room& room) const {
-    const Instant now = txn.now();
-    Packet packet{.id = txn.new_id(),
-                  .app = app,
-                  .secret = static_cast<Id>(txn.random()()),
-                  .sender_user_id = sender,
-                  .room_id = room.room_id,
-                  .region_id = room.region_id,
-                  .packet_type = request.packet_type(),
-                  .split = request.split().empty() ? "lucky" : request.split(),
-                  .greeting = request.greeting(),
-                  .total_amount = request.total_amount(),
-                  .packet_count = request.packet_count(),
-                  .forbid_self_claim = config.forbid_self_claim(),
-                  .created_at = now,
-                  .open_at = now + seconds{request.packet_type() == "delayed" ? config.delayed_open_seconds() : 0},
-                  .expires_at = now + seconds{config.expire_seconds()},
-                  .state = State::open,
-                  .remaining_amount = request.total_amount(),
-                  .remaining_count = request.packet_count()};
-    if (packet.is_lottery()) packet.draw_at = now + seconds{config.lottery_seconds()};
-    packet.expires_at = std::max(packet.expires_at, packet.draw_at);
-    packet.due_at = packet.is_lottery() ? packet.draw_at : packet.expires_at;
+  Packet make_packet(store::Txn& txn, const v1::RedPacketConfig& config, const rooms::Room& room) const {
+    Packet packet = new_packet(txn, room, request);
+    packet.sender_user_id = sender;
+    packet.funding = funding;
+    packet.packet_type = request.packet_type();
+    packet.forbid_self_claim = config.forbid_self_claim();
+    packet.open_at = txn.now() + seconds{packet.packet_type == "delayed" ? config.delayed_open_seconds() : 0};
+    if (packet.is_lottery()) packet.draw_at = txn.now() + seconds{config.lottery_seconds()};
+    packet.expires_at = std::max<Instant>(txn.now() + seconds{config.expire_seconds()}, packet.draw_at);
+    set_conditions(txn, packet, request.conditions());
+    packet.banner = gets_banner(packet, room, config);
     return packet;
   }
 };
@@ -118,6 +92,8 @@ v1::SendPacketRequest from_flat(const v1::CreateRedPacketRequest& flat) {
   request.set_split(flat.split());
   request.set_greeting(flat.greeting());
   request.set_room_region_id(flat.region_id());
+  if (flat.has_conditions()) *request.mutable_conditions() = flat.conditions();
+  request.set_prepaid(flat.prepaid());
   return request;
 }
 

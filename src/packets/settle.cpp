@@ -1,4 +1,5 @@
 #include "events/events.h"
+#include "packets/funding.h"
 #include "packets/packet.h"
 #include "packets/packets.h"
 
@@ -17,29 +18,13 @@ void schedule_retry(Packet& packet, Instant now) {
   packet.due_at = waiting ? now + std::clamp<Millis>((now - closed_at) / 20, 1s, 5min) : Instant{};
 }
 
-// Closes the packet, and gives what is left back to the sender if it fits.
-void refund(store::Txn& txn, Packet& packet) {
-  wallet::Transaction transaction(txn, cause_of(packet, kRefundType));
-  const Result<Coins> balance = transaction.post(coins_of(packet.app, packet.sender_user_id), packet.remaining_amount);
-  packet.state = balance ? State::refunded : State::refunding;
-  if (!balance) return;
-  packet.refund_transaction_id = transaction.id();
-  packet.refunded_at = txn.now();
-  v1::Event event = event_about(packet);
-  event.set_user_id(raw(packet.sender_user_id));
-  event.set_amount(packet.remaining_amount);
-  event.set_balance_after(*balance);
-  event.set_transaction_id(wallet::transaction_text(transaction.id()));
-  events::emit(txn, packet.app, "red_packet.refunded", event);
-}
-
 // A step on one packet, which it locks. `run` gets the packet as it is by then, and says whether it did anything.
 store::Step on_packet(const Packet& seen, std::size_t weight, std::function<void(store::Wants&, const Packet&)> want,
                       std::function<bool(store::Txn&, Packet&)> run) {
   return {[id = seen.id, more = std::move(want)](store::Wants& wants) {
             const Packet* packet = wants.find(packets, {id});
             if (packet == nullptr) return;
-            wallet::want(wants, coins_of(packet->app, packet->sender_user_id));
+            want_refund(wants, *packet);
             if (more) more(wants, *packet);
           },
           [id = seen.id, change = std::move(run)](store::Txn& txn) -> Status {
@@ -57,6 +42,10 @@ store::Step close_packet(const Packet& seen, bool& refunded) {
     refunded = false;
     const bool due = packet.state == State::refunding || (packet.state == State::open && packet.due_at <= txn.now());
     if (!due) return false;
+    if (!packet.announced) {
+      announce(txn, packet);
+      return true;
+    }
     if (packet.state == State::open && packet.is_lottery()) {
       packet.state = State::drawing;
       return true;
@@ -71,6 +60,14 @@ store::Step close_packet(const Packet& seen, bool& refunded) {
 void want_winner(store::Wants& wants, const Packet& packet, UserId user) {
   wants.add(claims, {packet.id, user});
   wallet::want(wants, coins_of(packet.app, user));
+}
+
+// A frozen winner waits. A closed one's share is retired as it is paid.
+bool pay_winner(store::Txn& txn, const Packet& packet, Claim& claim) {
+  const bool may_receive =
+      wallet::is_closed(txn, packet.app, claim.user_id) || wallet::require_active(txn, packet.app, claim.user_id);
+  wallet::Payouts unused;
+  return may_receive && pay_claim(txn, packet, claim, unused);
 }
 
 void end_draw(store::Txn& txn, Packet& packet) {
@@ -98,7 +95,7 @@ store::Step pay_next_winners(store::Reader& reader, const Packet& seen) {
                      if (packet.state != State::drawing || packet.last_ticket != after) return false;
                      for (const Entrant& winner : winners) {
                        Claim claim = take_share(txn, packet, winner.user_id);
-                       if (!pay_claim(txn, packet, claim)) ++packet.waiting_count;
+                       if (!pay_winner(txn, packet, claim)) ++packet.waiting_count;
                        txn.insert(claims, claim);
                        packet.last_ticket = winner.ticket;
                      }
@@ -114,7 +111,7 @@ store::Step pay_waiting_winners(const Packet& seen, const std::vector<UserId>& u
   return on_packet(seen, users.size(), want, [users](store::Txn& txn, Packet& packet) {
     for (const UserId user : users) {
       Claim claim = *txn.find(claims, {packet.id, user});
-      if (claim.transaction_id != Id{} || !pay_claim(txn, packet, claim)) continue;
+      if (claim.transaction_id != Id{} || !pay_winner(txn, packet, claim)) continue;
       txn.put(claims, claim);
       --packet.waiting_count;
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "store/table.h"
 
 namespace laisee::packets {
@@ -8,8 +10,11 @@ struct Config {
   AppId app;
   // A v1::RedPacketConfig.
   Bytes settings;
+  // Copies from it, which spare every claim its parsing.
+  std::int64_t daily_claim_limit;
+  std::int64_t daily_device_claim_limit;
 };
-BOOST_DESCRIBE_STRUCT(Config, (), (app, settings))
+BOOST_DESCRIBE_STRUCT(Config, (), (app, settings, daily_claim_limit, daily_device_claim_limit))
 inline const store::Table<Config> configs{"packet_configs", {}};
 
 // What has been done to a packet. Its status also depends on the clock.
@@ -22,6 +27,10 @@ enum class State : std::int64_t {
   refunding,
   refunded,
 };
+
+// Who paid for a packet: its sender's balance, the app, or its sender in the app's own system.
+enum class Funding : std::int64_t { player, house, prepaid };
+inline constexpr std::array<std::string_view, 3> kFundingNames{"player", "house", "prepaid"};
 
 struct Packet {
   Id id;
@@ -55,6 +64,15 @@ struct Packet {
   Bytes last_ticket;
   // Winners whose claim is not paid yet.
   std::int64_t waiting_count;
+  Funding funding;
+  // False while a scheduled one is kept from players.
+  bool announced;
+  // Whether its region is told of it.
+  bool banner;
+  // A keyed hash; empty for none.
+  Bytes passphrase_tag;
+  std::int64_t min_level;
+  bool for_recipients;
 
   [[nodiscard]] bool is_lottery() const { return packet_type == "lottery"; }
   [[nodiscard]] std::int64_t claimed_count() const { return packet_count - remaining_count; }
@@ -63,7 +81,8 @@ BOOST_DESCRIBE_STRUCT(Packet, (),
                       (id, app, secret, sender_user_id, room_id, region_id, packet_type, split, greeting, total_amount,
                        packet_count, forbid_self_claim, created_at, open_at, expires_at, draw_at, transaction_id, state,
                        due_at, remaining_amount, remaining_count, refund_transaction_id, refunded_at, entrant_count,
-                       last_ticket, waiting_count))
+                       last_ticket, waiting_count, funding, announced, banner, passphrase_tag, min_level,
+                       for_recipients))
 inline const store::Table<Packet> packets{"packets",
                                           {.locked = true,
                                            .indexes = {{{"due_at"}},
@@ -106,16 +125,49 @@ BOOST_DESCRIBE_STRUCT(Entrant, (), (packet_id, user_id, ticket))
 inline const store::Table<Entrant> entrants{
     "lottery_entrants", {.key_size = 2, .stage = store::Stage::second, .indexes = {{{"packet_id", "ticket"}}}}};
 
-// How many packets a player sent on the last day that they sent any.
-struct SendDay {
-  AppId app;
+struct Recipient {
+  Id packet_id;
   UserId user_id;
+};
+BOOST_DESCRIBE_STRUCT(Recipient, (), (packet_id, user_id))
+inline const store::Table<Recipient> recipients{"packet_recipients", {.key_size = 2, .stage = store::Stage::second}};
+
+// What a count is of. Its subject is a user's id, or a keyed hash of a device's.
+enum class Counted : std::int64_t { sends, player, device };
+
+// Wrong guesses at a packet's passphrase. The packet's lock makes the count exact.
+struct Guesses {
+  Id packet_id;
+  Counted counted;
+  std::int64_t subject;
+  std::int64_t wrong_count;
+  Bytes last_guess;
+};
+BOOST_DESCRIBE_STRUCT(Guesses, (), (packet_id, counted, subject, wrong_count, last_guess))
+inline const store::Table<Guesses> guesses{"packet_guesses", {.key_size = 3, .stage = store::Stage::second}};
+
+// Sends or claims on the last day that had any.
+struct DayCount {
+  AppId app;
+  Counted counted;
+  std::int64_t subject;
   // Days since 1970, in UTC.
   std::int64_t utc_day;
-  std::int64_t sent_count;
+  std::int64_t total;
 };
-BOOST_DESCRIBE_STRUCT(SendDay, (), (app, user_id, utc_day, sent_count))
-inline const store::Table<SendDay> send_days{"packet_send_days",
-                                             {.key_size = 2, .stage = store::Stage::third, .locked = true}};
+BOOST_DESCRIBE_STRUCT(DayCount, (), (app, counted, subject, utc_day, total))
+inline const store::Table<DayCount> day_counts{"packet_day_counts",
+                                               {.key_size = 3, .stage = store::Stage::third, .locked = true}};
+
+// The house packets of one call.
+struct Rain {
+  AppId app;
+  Id id;
+  // A v1::Rain.
+  Bytes description;
+  bool cancelled;
+};
+BOOST_DESCRIBE_STRUCT(Rain, (), (app, id, description, cancelled))
+inline const store::Table<Rain> rains{"packet_rains", {.key_size = 2, .bulky = true}};
 
 }  // namespace laisee::packets

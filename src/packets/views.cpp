@@ -40,11 +40,15 @@ v1::PacketList list_for_viewer(store::Reader& reader, const std::vector<Packet>&
   const std::vector<Claim> won = reader.select(claims, own);
   const std::vector<Entrant> joined =
       std::ranges::any_of(found, &Packet::is_lottery) ? reader.select(entrants, own) : std::vector<Entrant>{};
+  const std::vector<Recipient> named =
+      std::ranges::any_of(found, &Packet::for_recipients) ? reader.select(recipients, own) : std::vector<Recipient>{};
   for (const Packet& packet : found) {
     v1::Packet& described = *list.add_packets() = describe(packet, reader.now(), reader.keys());
     const auto claim = std::ranges::find(won, packet.id, &Claim::packet_id);
     described.set_claimed_by_viewer(claim != won.end());
     described.set_viewer_claim_amount(claim != won.end() ? claim->amount : 0);
+    if (packet.for_recipients)
+      described.set_viewer_is_recipient(std::ranges::count(named, packet.id, &Recipient::packet_id) > 0);
     if (packet.is_lottery())
       described.set_joined_by_viewer(std::ranges::count(joined, packet.id, &Entrant::packet_id) > 0);
   }
@@ -121,7 +125,7 @@ Result<v1::ListEntrantsResponse> list_entrants(const api::Call& call, const v1::
 Result<v1::PacketList> list_room_packets(const api::Call& call, const v1::ListRoomPacketsRequest& request,
                                          store::Reader& reader) {
   LAISEE_TRY(rooms::enter(reader, call.app(), request.room_id(), call.user()));
-  store::Sql where("WHERE app = ? AND room_id = ?", {call.app(), request.room_id()});
+  store::Sql where("WHERE app = ? AND room_id = ? AND announced = 1", {call.app(), request.room_id()});
   filter_by_status(where, request.status(), reader.now());
   // For live packets, an order that no index has makes the database use the index of expiry.
   const bool live = request.status() == "active" || request.status() == "waiting_open";
@@ -144,8 +148,7 @@ Result<v1::PacketList> list_sent(const api::Call& call, const v1::ListSentPacket
 Result<v1::PacketList> list_won(const api::Call& call, const v1::ListWonPacketsRequest& request,
                                 store::Reader& reader) {
   v1::PageInfo paging;
-  const auto ids =
-      wallet::sources_of(reader, coins_of(call.app(), call.user()), kClaimType, api::Page(request.paging()), paging);
+  const auto ids = wallet::packets_won(reader, call.app(), call.user(), api::Page(request.paging()), paging);
   auto found = ids.empty() ? std::vector<Packet>{} : reader.select(packets, store::Sql("WHERE id IN").list(ids));
   std::ranges::sort(found, {}, [&](const Packet& packet) { return std::ranges::find(ids, packet.id); });
   return list_for_viewer(reader, found, call.user(), paging);
@@ -161,6 +164,8 @@ Result<v1::ListRedPacketsResponse> search_packets(const api::Call& call, const v
       .filter("packet_type = ?", request.packet_type());
   where.filter("created_at >= ?", request.created_start_ms()).filter("created_at < ?", request.created_end_ms());
   filter_ids_by_time(where, request.created_start_ms(), request.created_end_ms(), reader.now());
+  if (!request.funding().empty())
+    where.add("AND funding = ?", {std::ranges::find(kFundingNames, request.funding()) - kFundingNames.begin()});
   if (request.has_region_id()) where.add("AND region_id = ?", {request.region_id()});
   filter_by_status(where, request.status(), reader.now());
   if (request.status() == "active") where.add("AND (open_at <= ? OR open_at = created_at)", {reader.now()});

@@ -88,7 +88,7 @@ class Batch {
       if (!commands_[i]->idempotency) continue;
       const Receipt& key = receipt_keys_[i];
       const Receipt* receipt = wants.find(receipts, {key.app, key.command_high, key.command_low, key.owner});
-      if (receipt != nullptr) wants.add(answers, {receipt->answer});
+      if (receipt != nullptr) wants.add(answers, {receipt->answers_id()});
     }
     set_.queue_loads(connection_, Stage::last);
     connection_.flush();
@@ -99,7 +99,8 @@ class Batch {
     const Id serial = txn.start_command(command.idempotency ? std::string_view(command.idempotency->command_id) : "");
     std::optional<Status> outcome;
     try {
-      outcome = command.idempotency ? run_once(command, receipt_keys_[i], txn, serial) : command.run(txn);
+      outcome = command.idempotency ? run_once(command, receipt_keys_[i], command.idempotency->fingerprint, txn, serial)
+                                    : command.run(txn);
     } catch (const NotLoaded& missing) {
       // The first has no batch-mate to blame.
       if (i == 0) outcome = internal_error(missing.what());

@@ -67,7 +67,7 @@ class Connection {
   // Housekeeping that is best done once a commit's answers are on their way.
   virtual void tidy() {}
 
-  // From any thread: makes a wait for the server end now, as if the server had gone.
+  // From any thread: makes the running statement end now, as if the server had gone.
   virtual void interrupt() {}
 
   // Outside a transaction.

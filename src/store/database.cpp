@@ -3,11 +3,12 @@
 namespace laisee::store {
 
 void Database::read(Instant now, const std::function<void(Reader&)>& read) {
+  const int interruptions = interruptions_;
   if (auto idle = take_idle()) {
     try {
       return read_on(std::move(idle), now, read);
     } catch (const DatabaseError& error) {
-      if (error.kind != DatabaseError::Kind::unavailable) throw;
+      if (error.kind != DatabaseError::Kind::unavailable || interruptions != interruptions_) throw;
       close_idle();
     }
   }
@@ -21,6 +22,7 @@ void Database::close_idle() {
 
 void Database::interrupt_reads() {
   const std::lock_guard lock(mutex_);
+  ++interruptions_;
   for (Connection* connection : busy_) connection->interrupt();
   idle_.clear();
 }

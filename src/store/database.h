@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 
 #include "store/reader.h"
@@ -17,7 +18,7 @@ class Database {
 
   // SQLite folds its WAL into the file only if the writer is the last to close.
   void close_idle();
-  // For when the server has stopped answering. A read may take minutes, so it cannot tell by itself.
+  // For when the server has stopped answering, or we are stopping. A read may take minutes.
   void interrupt_reads();
 
   [[nodiscard]] const Connector& connector() const { return connector_; }
@@ -32,6 +33,7 @@ class Database {
   std::mutex mutex_;
   std::vector<std::unique_ptr<Connection>> idle_;
   std::vector<Connection*> busy_;
+  std::atomic<int> interruptions_ = 0;
 };
 
 }  // namespace laisee::store

@@ -9,12 +9,14 @@ namespace {
 using Kind = DatabaseError::Kind;
 using namespace std::chrono_literals;
 
-constexpr std::size_t kQueuedMax = 16'384;
-constexpr std::size_t kRequestWeightMax = 1024;
-// Each batch takes some background work, so it is never starved and never holds requests up for long.
-constexpr std::size_t kBackgroundWeightMax = 256;
-constexpr auto kRequestPatience = 5s;
-constexpr auto kBackgroundPatience = 30s;
+struct QueueRules {
+  std::size_t size_max;
+  // How much of it one batch takes.
+  std::size_t weight_max;
+  std::chrono::seconds patience;
+};
+// In the order of Priority. The later ones are never starved, and never hold requests up for long.
+constexpr std::array kQueueRules{QueueRules{16'384, 1024, 5s}, QueueRules{4096, 256, 5s}, QueueRules{16'384, 256, 30s}};
 constexpr int kConflictsBeforeHalving = 3;
 constexpr int kConflictsAloneMax = 12;
 // An idle executor runs empty batches, which keep its connection, health and clock fresh.
@@ -78,10 +80,11 @@ void Executor::stop() {
 
 void Executor::submit(CommandPtr command, Priority priority) {
   if (stalled_) return command->finish(unavailable("the database is not answering"));
-  command->deadline = Steady::now() + (priority == Priority::request ? kRequestPatience : kBackgroundPatience);
+  const QueueRules& rules = kQueueRules[raw(priority)];
+  command->deadline = Steady::now() + rules.patience;
   std::unique_lock lock(mutex_);
-  auto& queue = priority == Priority::request ? requests_ : background_;
-  if (queue.size() >= kQueuedMax || stopping_) {
+  auto& queue = queues_[raw(priority)];
+  if (queue.size() >= rules.size_max || stopping_) {
     lock.unlock();
     return command->finish(unavailable("the queue is full"));
   }
@@ -98,20 +101,25 @@ void Executor::serve() {
     if (connection_) connection_->tidy();
     settle(std::move(*batch));
     std::unique_lock lock(mutex_);
-    const bool idle = requests_.empty();
+    const bool idle = queued() == 0;
     lock.unlock();
     if (idle && connection_) connection_->tidy();
   }
+}
+
+std::size_t Executor::queued() const {
+  std::size_t count = 0;
+  for (const auto& queue : queues_) count += queue.size();
+  return count;
 }
 
 std::optional<Executor::Commands> Executor::take_batch() {
   Commands batch = std::exchange(deferred_, {});
   std::unique_lock lock(mutex_);
   wake_.wait_for(lock, healthy_ ? kHeartbeat : kHeartbeatInOutage,
-                 [&] { return stopping_ || !batch.empty() || !requests_.empty() || !background_.empty(); });
-  take(requests_, kRequestWeightMax, batch);
-  take(background_, kBackgroundWeightMax, batch);
-  measured().queued.Set(static_cast<double>(requests_.size() + background_.size()));
+                 [&] { return stopping_ || !batch.empty() || queued() > 0; });
+  for (std::size_t i = 0; i < queues_.size(); ++i) take(queues_[i], kQueueRules[i].weight_max, batch);
+  measured().queued.Set(static_cast<double>(queued()));
   if (stopping_ && batch.empty()) return std::nullopt;
   return batch;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -11,7 +12,13 @@
 
 namespace laisee::store {
 
-enum class Priority { request, background };
+// Each has a queue of its own, and every batch takes from all three.
+enum class Priority {
+  request,
+  // From a player who has many under way already.
+  crowding,
+  background,
+};
 
 // The one thread that writes. It takes all the commands that are waiting, runs them as one
 // transaction, and finishes them once that is durable.
@@ -36,6 +43,7 @@ class Executor {
   using Commands = std::vector<CommandPtr>;
 
   void serve();
+  [[nodiscard]] std::size_t queued() const;
   std::optional<Commands> take_batch();
   void settle(Commands batch);
   void commit(Commands& batch);
@@ -52,8 +60,7 @@ class Executor {
 
   std::mutex mutex_;
   std::condition_variable wake_;
-  std::deque<CommandPtr> requests_;
-  std::deque<CommandPtr> background_;
+  std::array<std::deque<CommandPtr>, 3> queues_;
   bool stopping_ = false;
 
   std::atomic<bool> healthy_ = true;

@@ -70,6 +70,7 @@ void Worker::work(const std::stop_token& stop) {
       last_failure.clear();
       if (more) continue;
     } catch (const std::exception& error) {
+      if (stop.stop_requested()) return;
       failures.Increment();
       if (std::exchange(last_failure, error.what()) != error.what()) {
         log::warn("background work failed, and will be tried again", {{"job", job_.name}, {"cause", error.what()}});
@@ -80,6 +81,10 @@ void Worker::work(const std::stop_token& stop) {
     changed_.wait_for(lock, stop, job_.period - job_.rest, [&] { return woken_; });
     woken_ = false;
   }
+}
+
+std::function<bool()> taking_steps(Store& store, std::function<std::vector<Step>(Reader&)> next_steps) {
+  return [&store, plan = std::move(next_steps)] { return !store.perform_all(store.read(plan)).empty(); };
 }
 
 }  // namespace laisee::store

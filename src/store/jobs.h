@@ -24,6 +24,8 @@ class Worker {
   Worker(Store& store, Job job);
 
   void wake();
+  // Without waiting for the piece under way.
+  void ask_to_stop() { thread_.request_stop(); }
 
  private:
   void work(const std::stop_token& stop);
@@ -41,5 +43,8 @@ class Worker {
 [[nodiscard]] std::shared_ptr<void> refresh_on_change(Store& store, const Schema& table, std::function<void()> refresh);
 
 using Jobs = std::vector<Job>;
+
+// A job's `advance` that reads what is to do next, and does it, until there is nothing.
+std::function<bool()> taking_steps(Store& store, std::function<std::vector<Step>(Reader&)> next_steps);
 
 }  // namespace laisee::store

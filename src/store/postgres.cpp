@@ -7,6 +7,7 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/endian/conversion.hpp>
 #include <cstring>
+#include <unordered_map>
 
 #include "store/server_url.h"
 #include "store/sql_text.h"
@@ -15,6 +16,8 @@ namespace laisee::store {
 namespace {
 
 using Kind = DatabaseError::Kind;
+
+constexpr std::size_t kPreparedMax = 500;
 
 struct WireType {
   Oid scalar;
@@ -89,8 +92,8 @@ Kind classify(std::string_view state) {
   return gone ? Kind::unavailable : Kind::rejected;
 }
 
-// Statements are pipelined, unnamed, and set nothing beyond their transaction, so the connection
-// works the same through PgBouncer's transaction mode.
+// Statements are pipelined, and set nothing beyond their transaction, so the connection works the same
+// through PgBouncer's transaction mode.
 class Postgres final : public Connection {
  public:
   Postgres(const std::map<std::string, std::string>& options, Role role) : role_(role) {
@@ -107,6 +110,8 @@ class Postgres final : public Connection {
     socket_ = PQsocket(link());
     PQsetNoticeReceiver(link(), note_warning, &warning_);
     if (role == Role::writer) refuse_unsafe_settings();
+    // A pooler makes up the process id, and may run each transaction on a server that lacks our statements.
+    query("SELECT pg_backend_pid()", {}, [&](Values row) { may_prepare_ = row[0].number == PQbackendPID(link()); });
   }
 
   void begin() override {
@@ -205,7 +210,7 @@ class Postgres final : public Connection {
 
   void rollback() override {
     if (receiving_) throw DatabaseError(Kind::unavailable, "PostgreSQL: a result was left half read");
-    for (Expected& statement : queued_) statement = {};
+    for (Expected& statement : queued_) statement = {.prepares = statement.prepares};
     send("ROLLBACK");
     if (std::exchange(locked_out_, false)) end_stalled_writers();
     flush();
@@ -220,7 +225,12 @@ class Postgres final : public Connection {
   void create(const Schema& table) override {
     // Room on each page lets a row that changes stay there, which leaves the indexes alone.
     send(open_create_table(table, [](const Column& column) { return wire(column.type).declaration; }) +
-         (table.layout.locked ? ") WITH (fillfactor = 80)" : ")"));
+         fmt::format(") WITH (fillfactor = {}, toast_tuple_target = 8160)", table.layout.locked ? 80 : 100));
+    // Compressing a batch's events or answers would take longer than writing them.
+    for (const Column& column : table.columns) {
+      if (table.layout.bulky && column.type == Type::bytes)
+        send(fmt::format("ALTER TABLE {} ALTER {} SET STORAGE EXTERNAL", table.name, column.name));
+    }
     for (const Index& index : table.layout.indexes) send(create_index(table, index));
     flush();
   }
@@ -232,6 +242,12 @@ class Postgres final : public Connection {
     RowSink sink{};
     std::optional<std::int64_t> changed_rows{};
     bool streamed = false;
+    std::string prepares{};
+  };
+
+  struct Prepared {
+    std::string name;
+    std::vector<Oid> types;
   };
 
   static void note_warning(void* warning, const PGresult* notice) {
@@ -284,9 +300,24 @@ class Postgres final : public Connection {
       sizes.push_back(static_cast<int>(parameter.binary.size()));
     }
     const std::vector<int> binary(parameters.size(), 1);
-    check(PQsendQueryParams(link(), sql.c_str(), static_cast<int>(parameters.size()), types.data(), values.data(),
-                            sizes.data(), binary.data(), 0) == 1);
+    const int count = static_cast<int>(parameters.size());
+    const char* name = prepared_name(sql, types);
+    check((name != nullptr ? PQsendQueryPrepared(link(), name, count, values.data(), sizes.data(), binary.data(), 0)
+                           : PQsendQueryParams(link(), sql.c_str(), count, types.data(), values.data(), sizes.data(),
+                                               binary.data(), 0)) == 1);
     queued_.push_back(std::move(expected));
+  }
+
+  // Queues the statement's preparation if it has had none. Null if it is to go unnamed.
+  const char* prepared_name(const std::string& sql, const std::vector<Oid>& types) {
+    if (!may_prepare_) return nullptr;
+    if (const auto found = prepared_.find(sql); found != prepared_.end())
+      return found->second.types == types ? found->second.name.c_str() : nullptr;
+    if (prepared_count_ == kPreparedMax || sql == "ROLLBACK") return nullptr;
+    const Prepared& made = prepared_[sql] = {std::to_string(++prepared_count_), types};
+    check(PQsendPrepare(link(), made.name.c_str(), sql.c_str(), static_cast<int>(types.size()), types.data()) == 1);
+    queued_.push_back({.prepares = sql});
+    return made.name.c_str();
   }
 
   void change(const std::string& sql, Values rows, std::size_t width) {
@@ -309,6 +340,7 @@ class Postgres final : public Connection {
 
   std::optional<DatabaseError> take(PGresult* result, const Expected& expected) {
     const ExecStatusType status = PQresultStatus(result);
+    if (status != PGRES_COMMAND_OK && !expected.prepares.empty()) prepared_.erase(expected.prepares);
     if (status == PGRES_PIPELINE_ABORTED) return std::nullopt;
     if (status == PGRES_FATAL_ERROR) {
       const char* state = PQresultErrorField(result, PG_DIAG_SQLSTATE);
@@ -353,6 +385,9 @@ class Postgres final : public Connection {
   int socket_ = -1;
   bool receiving_ = false;
   bool locked_out_ = false;
+  bool may_prepare_ = false;
+  std::size_t prepared_count_ = 0;
+  std::unordered_map<std::string, Prepared> prepared_;
 };
 
 }  // namespace

@@ -47,6 +47,15 @@ class Reader final : public RowSource {
 
   // Streams the rows, so a result may be of any size.
   void each(const Sql& sql, const RowSink& sink) { connection_.query(sql.text(), sql.parameters(), sink); }
+  // The same for `sql` followed by "(values)", for any number of values.
+  template <class T>
+  void each_among(const Sql& sql, const std::vector<T>& values, const RowSink& sink) {
+    constexpr std::size_t kValuesInQuery = 500;
+    for (std::size_t first = 0; first < values.size(); first += kValuesInQuery) {
+      each(Sql(sql).list(std::span(values).subspan(first, std::min(kValuesInQuery, values.size() - first))), sink);
+    }
+  }
+
   // The first value of the only row; 0 if there is none.
   std::int64_t number(const Sql& sql);
 

@@ -2,10 +2,12 @@
 #include <sqlite3.h>
 
 #include <map>
+#include <optional>
 
 #include "core/files.h"
 #include "store/connection.h"
 #include "store/sql_text.h"
+#include "store/sqlite_checkpoints.h"
 #include "store/sqlite_wal_buffer.h"
 
 namespace laisee::store {
@@ -15,9 +17,7 @@ using Kind = DatabaseError::Kind;
 
 // A claim dirties a few scattered pages, and each is written whole, so small pages are faster.
 constexpr int kPageBytes = 2048;
-// A checkpoint holds up the writer, for about as long as it takes to write this much.
-constexpr int kCheckpointPages = 6 * 1024 * 1024 / kPageBytes;
-constexpr Millis kCheckpointReaderWait{8};
+
 constexpr int kWriterCacheKib = 64 * 1024;
 constexpr std::size_t kCachedStatementsMax = 500;
 
@@ -64,23 +64,16 @@ class Sqlite final : public Connection {
     const int code = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, wal_buffering_vfs());
     database_.reset(opened);
     check(code);
-    wait_for_locks(kLockWait);
+    sqlite3_busy_timeout(opened, static_cast<int>(Millis{kLockWait}.count()));
     if (role == Role::reader) return;
     check(
         sqlite3_exec(opened,
                      fmt::format("PRAGMA page_size = {}; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
                                  "PRAGMA cache_size = -{}; PRAGMA journal_size_limit = {}; PRAGMA secure_delete = FAST",
-                                 kPageBytes, kWriterCacheKib, 4 * kCheckpointPages * kPageBytes)
+                                 kPageBytes, kWriterCacheKib, 2 * Checkpoints::kRewindBytes)
                          .c_str(),
                      nullptr, nullptr, nullptr));
-    // This replaces the automatic checkpoint, which would run before the commit returns.
-    sqlite3_wal_hook(
-        opened,
-        [](void* pages, sqlite3*, const char*, int count) {
-          *static_cast<int*>(pages) = count;
-          return SQLITE_OK;
-        },
-        &wal_pages_);
+    checkpoints_.emplace(opened, kPageBytes);
   }
 
   void begin() override { execute(role_ == Role::writer ? "BEGIN IMMEDIATE" : "BEGIN"); }
@@ -120,16 +113,11 @@ class Sqlite final : public Connection {
     if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");
   }
 
-  // Only the writer checkpoints: before 3.51.3, doing so beside another connection's write can corrupt.
   void tidy() override {
-    if (wal_pages_ < checkpoint_at_pages_) return;
-    // Short reads are waited for, or overlapping ones would let the WAL grow for ever. A long one is not.
-    wait_for_locks(kCheckpointReaderWait);
-    const int code = sqlite3_wal_checkpoint_v2(database_.get(), nullptr, SQLITE_CHECKPOINT_RESTART, nullptr, nullptr);
-    wait_for_locks(kLockWait);
-    if (code == SQLITE_OK) wal_pages_ = 0;
-    checkpoint_at_pages_ = wal_pages_ + kCheckpointPages;
+    if (checkpoints_) checkpoints_->advance();
   }
+
+  void interrupt() override { sqlite3_interrupt(database_.get()); }
 
   bool has_table(const Schema& table) override {
     bool found = false;
@@ -150,8 +138,6 @@ class Sqlite final : public Connection {
     return fill_placeholders(" WHERE " + table.key_condition(table.layout.key_size) + " AND version = ?",
                              [](std::size_t index, std::string& sql) { sql += fmt::format("?{}", index + 1); });
   }
-
-  void wait_for_locks(Millis limit) { sqlite3_busy_timeout(database_.get(), static_cast<int>(limit.count())); }
 
   void check(int code) const {
     if (code != SQLITE_OK && code != SQLITE_DONE) {
@@ -196,11 +182,10 @@ class Sqlite final : public Connection {
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
   Role role_;
-  std::unique_ptr<sqlite3, int (*)(sqlite3*)> database_{nullptr, sqlite3_close_v2};
+  SqliteHandle database_{nullptr, sqlite3_close_v2};
   std::map<std::string, Statement, std::less<>> statements_;
   std::vector<Value> row_;
-  int wal_pages_ = 0;
-  int checkpoint_at_pages_ = kCheckpointPages;
+  std::optional<Checkpoints> checkpoints_;
 };
 
 }  // namespace

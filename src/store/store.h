@@ -28,6 +28,7 @@ class Store {
 
   void submit(CommandPtr command, Priority priority) { executor_.submit(std::move(command), priority); }
   void stop() { executor_.stop(); }
+  void interrupt_reads() { database_.interrupt_reads(); }
   // These wait for the outcomes, and throw if the database is away or a step is at fault.
   std::vector<Status> perform_all(std::vector<Step> steps);
   Status perform(Step step) { return perform_all({std::move(step)}).front(); }

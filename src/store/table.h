@@ -11,7 +11,7 @@
 namespace laisee::store {
 
 // Tables are locked in this order, then by name. A row's key may depend on rows of earlier stages.
-enum class Stage { first, second, third, fourth, assets, users, accounts, last };
+enum class Stage { first, second, third, fourth, assets, users, budgets, accounts, last };
 
 struct Index {
   std::vector<std::string> columns;

@@ -86,6 +86,9 @@ class Txn final : public RowSource {
   }
   void on_undo(std::function<void()> undo) { undo_.push_back({nullptr, nullptr, std::move(undo)}); }
 
+  // What the command has written so far stays, even if it is then refused: a wrong guess must count.
+  void keep_writes() { undo_.clear(); }
+
   // For the executor.
   Id start_command(std::string_view command_id);
   void undo_command();

@@ -7,19 +7,12 @@ namespace {
 
 constexpr cctz::civil_day kEpoch{1970, 1, 1};
 
-// Finding a zone looks at the disk.
-cctz::time_zone zone_named(const std::string& name) {
-  thread_local std::map<std::string, cctz::time_zone> known;
-  if (const auto found = known.find(name); found != known.end()) return found->second;
-  return known[name] = find_zone(name).value();
-}
-
 }  // namespace
 
-Calendar::Calendar(const Settings& given) : zone_(zone_named(given.time_zone)), reset_minute_(given.reset_minute) {}
+Calendar::Calendar(const Settings& given) : zone_(known_zone(given.time_zone)), reset_minute_(given.reset_minute) {}
 
 std::int64_t Calendar::day_at(Instant time) const {
-  std::int64_t day = cctz::civil_day(cctz::convert(std::chrono::floor<std::chrono::seconds>(time), zone_)) - kEpoch + 1;
+  std::int64_t day = day_number(time, zone_) + 1;
   while (start_of(day) > time) --day;
   return day;
 }
@@ -44,13 +37,19 @@ Period Calendar::period(std::string_view kind, std::int64_t day) const {
 std::string date_text(std::int64_t day) { return day_text(kEpoch + day); }
 
 std::optional<std::int64_t> parse_date(const std::string& text) {
-  std::chrono::sys_seconds midnight;
-  if (!cctz::parse("%Y-%m-%d", text, cctz::utc_time_zone(), &midnight)) return std::nullopt;
-  return std::chrono::floor<std::chrono::days>(midnight).time_since_epoch().count();
+  const auto day = parse_day(text);
+  return day ? std::optional{*day - kEpoch} : std::nullopt;
 }
 
 Progress in_force(const Progress* stored, const Progress& fresh, const Period& period, Instant now) {
-  if (stored == nullptr || (stored->day < period.first_day && stored->ends_at <= now)) return fresh;
+  if (stored == nullptr) return fresh;
+  if (stored->day < period.first_day && stored->ends_at <= now) {
+    // A moved reset time can stretch a day over two dates, which is no miss.
+    const bool no_gap = stored->day + 1 == period.first_day || stored->ends_at >= period.start;
+    Progress next = fresh;
+    if (no_gap && stored->counted_completed) next.streak = stored->streak + 1;
+    return next;
+  }
   Progress current = *stored;
   if (current.reset_id < fresh.reset_id) {
     current.reset_id = fresh.reset_id;

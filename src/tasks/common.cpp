@@ -87,15 +87,37 @@ wallet::Rewards basic_rewards(Coins crystals, Coins experience) {
   return rewards;
 }
 
-wallet::Rewards rewards_of(const v1::Definition& definition) {
+int rung_of(const v1::Definition& definition, std::int64_t streak) {
+  const std::int64_t rungs = definition.ladder_size();
+  return static_cast<int>(definition.ladder_repeats() ? (streak - 1) % rungs : std::min(streak, rungs) - 1);
+}
+
+wallet::Rewards rewards_of(const v1::Definition& definition, std::int64_t streak) {
   wallet::Rewards rewards = basic_rewards(definition.crystal_reward(), definition.exp_reward());
   wallet::add_rewards(rewards, definition.rewards());
+  if (!definition.ladder().empty())
+    wallet::add_rewards(rewards, definition.ladder(rung_of(definition, streak)).rewards());
   return rewards;
+}
+
+wallet::Rewards most_paid_by(const v1::Definition& definition) {
+  wallet::Rewards most = rewards_of(definition);
+  for (int streak = 2; streak <= definition.ladder_size(); ++streak)
+    wallet::add_rewards(most, wallet::rise(most, rewards_of(definition, streak)));
+  return most;
+}
+
+void want_pay(store::Wants& wants, AppId app, UserId user, std::int64_t star, const wallet::Rewards& rewards) {
+  wallet::Budgets{app, wallet::kTasksBudget}.want(wants);
+  wallet::want(wants, app, user, star, rewards);
 }
 
 Result<v1::Event> pay(store::Txn& txn, Payment payment, const wallet::Rewards& rewards, v1::RewardsClaimed& answer) {
   LAISEE_TRY(wallet::require_active(txn, payment.app, payment.user_id));
-  wallet::Transaction transaction(txn, {kTaskType, "task", {}, payment.subject});
+  wallet::Transaction transaction(txn, {.biz_type = kTaskType,
+                                        .counterparty_kind = "task",
+                                        .counterparty = payment.subject,
+                                        .budget = wallet::kTasksBudget});
   LAISEE_TRY(transaction.pay(payment.app, payment.user_id, payment.star_id, rewards));
   answer.set_claimed(true);
   answer.set_claimed_count(answer.claimed_count() + 1);

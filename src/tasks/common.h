@@ -40,7 +40,14 @@ TaskUser enrol(store::Txn& txn, AppId app, UserId user, std::int64_t star);
 
 // A definition's or stage's crystals and experience.
 wallet::Rewards basic_rewards(Coins crystals, Coins experience);
-wallet::Rewards rewards_of(const v1::Definition& definition);
+// Which rung of its ladder that day of a streak is on, from 0.
+int rung_of(const v1::Definition& definition, std::int64_t streak);
+wallet::Rewards rewards_of(const v1::Definition& definition, std::int64_t streak = 1);
+// Of each asset, the most that one claim can pay.
+wallet::Rewards most_paid_by(const v1::Definition& definition);
+
+// Asks for what `pay` needs.
+void want_pay(store::Wants& wants, AppId app, UserId user, std::int64_t star, const wallet::Rewards& rewards);
 
 // Pays the rewards, which may be none, adds them to the answer, and returns their event to be completed.
 Result<v1::Event> pay(store::Txn& txn, Payment payment, const wallet::Rewards& rewards, v1::RewardsClaimed& answer);

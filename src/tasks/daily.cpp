@@ -136,7 +136,12 @@ Result<v1::ListDailyTasksResponse> list_tasks(const api::Call& call, const v1::L
     item.set_exp_reward(task.exp_reward());
     item.set_status(claimed ? "claimed" : completed ? "completed" : "pending");
     item.set_can_claim(completed && !claimed);
-    *item.mutable_rewards() = rewards_of(task);
+    *item.mutable_rewards() = rewards_of(task, row.streak);
+    if (!task.ladder().empty()) {
+      item.set_streak_day(row.streak);
+      item.set_rung(rung_of(task, row.streak) + 1);
+      *item.mutable_ladder() = task.ladder();
+    }
     item.set_progress(std::min(row.progress, task.target_count()));
     item.set_target_count(task.target_count());
     item.set_period(task.period());
@@ -205,7 +210,7 @@ struct ClaimTasks : api::Write<Request, v1::RewardsClaimed> {
     for (const v1::Definition& task : chosen) {
       board.want(wants, task);
       board.counter(Measure::claimed, task).want(wants);
-      wallet::want(wants, board.app, board.user, board.star, rewards_of(task));
+      want_pay(wants, board.app, board.user, board.star, most_paid_by(task));
     }
   }
 
@@ -218,11 +223,13 @@ struct ClaimTasks : api::Write<Request, v1::RewardsClaimed> {
       Progress row = board.current(txn, task, at);
       board.complete_if_due(txn, task, row);
       if (row.completed_at == Instant{} || row.claimed_at != Instant{}) continue;
+      const std::int64_t streak = task.ladder().empty() ? 0 : row.streak;
       Result<v1::Event> event =
-          pay(txn, {{}, board.app, board.user, board.star, task.task_key(), row.day, row.reset_id}, rewards_of(task),
-              answer);
+          pay(txn, {{}, board.app, board.user, board.star, task.task_key(), row.day, row.reset_id, streak},
+              rewards_of(task, row.streak), answer);
       LAISEE_TRY(event);
       event->set_task_key(task.task_key());
+      if (streak > 0) event->set_streak_day(streak);
       events::emit(txn, board.app, "task.claimed", *event);
       row.claimed_at = txn.now();
       if (!std::exchange(row.counted_claimed, true)) board.counter(Measure::claimed, task).add(txn);

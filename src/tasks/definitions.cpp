@@ -17,6 +17,53 @@ void record_offer(store::Txn& txn, AppId app, const v1::Definition& task, bool d
                       defined && task.is_active() ? task.period() : ""});
 }
 
+// A change to what one claim pays costs that much for everyone who could make it.
+struct Reach {
+  void survey(store::Reader& reader, AppId app) {
+    participants =
+        std::max<std::int64_t>(1, reader.number({"SELECT SUM(total) FROM task_counts WHERE app = ? AND measure = ?",
+                                                 {app, Measure::participants}}));
+  }
+
+  [[nodiscard]] api::Cost cost_of(const v1::Definition& before, const v1::Definition& after) const {
+    const auto offer = [](const v1::Definition& task) {
+      return std::tuple{task.is_active(),    task.period(),      task.event_type(),
+                        task.target_count(), task.reported_by(), task.ladder_repeats()};
+    };
+    if (!after.is_active()) return {};
+    if (offer(before) != offer(after)) return wallet::multiplied(most_paid_by(after), participants);
+    wallet::Rewards most;
+    for (int streak = 1; streak <= std::max({1, before.ladder_size(), after.ladder_size()}); ++streak) {
+      wallet::add_rewards(most,
+                          wallet::rise(most, wallet::rise(rewards_of(before, streak), rewards_of(after, streak))));
+    }
+    return wallet::multiplied(most, participants);
+  }
+
+  [[nodiscard]] api::Cost cost_of(const v1::Stage& before, const v1::Stage& after) const {
+    const auto pays = [](const v1::Stage& stage) {
+      return stage.is_active() ? basic_rewards(stage.crystal_reward(), stage.exp_reward()) : wallet::Rewards{};
+    };
+    return wallet::multiplied(wallet::rise(pays(before), pays(after)), participants);
+  }
+
+  std::int64_t participants = 1;
+};
+
+// The base of the commands that can raise a reward.
+template <class Base>
+struct Costed : Base {
+  Reach reach{};
+  api::Cost cost{};
+
+  void survey(store::Reader& reader) { reach.survey(reader, this->call.app()); }
+
+  Result<typename Base::Response> note_cost(const auto& old, Result<typename Base::Response> stored) {
+    if (stored) cost = reach.cost_of(old, stored->definition());
+    return stored;
+  }
+};
+
 Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::Definition task) {
   if (task.task_key().empty() || task.task_type().empty() || task.name().empty())
     return refuse(kInvalidArgument, "task_key, task_type and name are required");
@@ -24,7 +71,8 @@ Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::
   if (onboarding && task.star_id() != 0)
     return refuse(kInvalidArgument, "an onboarding step is for every star: leave out star_id");
   LAISEE_TRY(wallet::check_rewards(txn, app, task.rewards()));
-  if (std::ranges::any_of(rewards_of(task), [](const v1::Reward& reward) { return reward.amount() > kMaxAmount; })) {
+  for (const v1::Rung& rung : task.ladder()) LAISEE_TRY(wallet::check_rewards(txn, app, rung.rewards()));
+  if (std::ranges::any_of(most_paid_by(task), [](const v1::Reward& reward) { return reward.amount() > kMaxAmount; })) {
     return refuse(kInvalidArgument, "a task may pay at most {} of an asset", kMaxAmount);
   }
   if (!task.has_is_active()) task.set_is_active(true);
@@ -36,6 +84,8 @@ Result<v1::DefinitionResponse> store_definition(store::Txn& txn, AppId app, v1::
     return refuse(kInvalidArgument,
                   "an onboarding step is completed by the player, once: leave out reported_by and target_count");
   }
+  if (!task.ladder().empty() && (onboarding || task.period() != "daily"))
+    return refuse(kInvalidArgument, "a ladder climbs day by day, so it needs the task_type and the period daily");
   txn.put(definitions, {app, task.star_id(), task.task_key(), id_of(task.definition_id()), onboarding,
                         task.event_type(), api::pack(task)});
   record_offer(txn, app, task, true);
@@ -51,16 +101,16 @@ Result<v1::Definition> find_definition(store::RowSource& source, AppId app, cons
   return api::unpack<v1::Definition>((*found)->terms);
 }
 
-struct CreateDefinition : api::Write<v1::CreateDefinitionRequest, v1::DefinitionResponse> {
+struct CreateDefinition : Costed<api::Write<v1::CreateDefinitionRequest, v1::DefinitionResponse>> {
   const v1::Definition& given = request.definition();
 
   void want(store::Wants& wants) const {
     wants.add(settings, {call.app()});
     wants.add_range(definitions, {call.app(), given.star_id()});
-    wallet::want_assets(wants, call.app(), given.rewards());
+    wallet::want_assets(wants, call.app(), most_paid_by(given));
   }
 
-  Result<Response> run(store::Txn& txn) const {
+  Result<Response> run(store::Txn& txn) {
     if (txn.find(definitions, {call.app(), given.star_id(), given.task_key()}) != nullptr) {
       return refuse(kRequestConflict, "this task_key is defined already for this star_id");
     }
@@ -71,18 +121,18 @@ struct CreateDefinition : api::Write<v1::CreateDefinitionRequest, v1::Definition
     start_calendar(txn, call.app());
     v1::Definition task = given;
     task.set_definition_id(format_id("tsk_", txn.new_id()));
-    return store_definition(txn, call.app(), std::move(task));
+    return note_cost(v1::Definition{}, store_definition(txn, call.app(), std::move(task)));
   }
 };
 
-struct UpdateDefinition : api::Write<v1::UpdateDefinitionRequest, v1::DefinitionResponse> {
+struct UpdateDefinition : Costed<api::Write<v1::UpdateDefinitionRequest, v1::DefinitionResponse>> {
   const v1::Definition& given = request.definition();
 
   void want(store::Wants& wants) const {
-    wallet::want_assets(wants, call.app(), given.rewards());
+    wallet::want_assets(wants, call.app(), most_paid_by(given));
     wants.add(settings, {call.app()});
     if (const auto task = find_definition(wants, call.app(), given.definition_id()))
-      wallet::want_assets(wants, call.app(), task->rewards());
+      wallet::want_assets(wants, call.app(), most_paid_by(*task));
   }
 
   Result<Response> run(store::Txn& txn) {
@@ -94,8 +144,9 @@ struct UpdateDefinition : api::Write<v1::UpdateDefinitionRequest, v1::Definition
     if (moved || (!given.task_type().empty() && given.task_type() != task->task_type())) {
       return refuse(kInvalidArgument, "task_key, task_type and star_id cannot change: make another definition");
     }
-    LAISEE_TRY(api::apply_update(request, given, *task));
-    return store_definition(txn, call.app(), *task);
+    v1::Definition changed = *task;
+    LAISEE_TRY(api::apply_update(request, given, changed));
+    return note_cost(*task, store_definition(txn, call.app(), std::move(changed)));
   }
 };
 
@@ -156,22 +207,23 @@ struct OnStages : api::Write<Request, v1::StageResponse> {
   }
 };
 
-struct CreateStage : OnStages<v1::CreateStageRequest> {
+struct CreateStage : Costed<OnStages<v1::CreateStageRequest>> {
   Result<Response> run(store::Txn& txn) {
     if (find(txn, request.definition().stage()))
       return refuse(kRequestConflict, "there is a stage with this number already");
     if (txn.range(stages, {call.app()}).size() >= kStagesMax)
       return refuse(kInvalidArgument, "there may be at most {} stages", kStagesMax);
-    return store_stage(txn, call.app(), request.definition());
+    return note_cost(v1::Stage{}, store_stage(txn, call.app(), request.definition()));
   }
 };
 
-struct UpdateStage : OnStages<v1::UpdateStageRequest> {
+struct UpdateStage : Costed<OnStages<v1::UpdateStageRequest>> {
   Result<Response> run(store::Txn& txn) {
     Result<v1::Stage> stage = find(txn, request.definition().stage());
     LAISEE_TRY(stage);
-    LAISEE_TRY(api::apply_update(request, request.definition(), *stage));
-    return store_stage(txn, call.app(), *stage);
+    v1::Stage changed = *stage;
+    LAISEE_TRY(api::apply_update(request, request.definition(), changed));
+    return note_cost(*stage, store_stage(txn, call.app(), std::move(changed)));
   }
 };
 

@@ -1,6 +1,7 @@
 #include "api/messages.h"
 #include "events/events.h"
 #include "tasks/common.h"
+#include "tasks/tasks.h"
 
 namespace laisee::tasks {
 namespace {
@@ -13,11 +14,14 @@ bool has(const auto& list, const auto& item) { return std::ranges::find(list, it
 class Journey {
  public:
   Journey(store::RowSource& source, const api::Call& call)
+      : Journey(source, call.app(), call.user(), call.caller.player.star) {}
+
+  Journey(store::RowSource& source, AppId app, UserId user, std::int64_t star)
       : source_(source),
-        user_(user_of(source, call.app(), call.user())),
+        user_(user_of(source, app, user)),
         state_(api::unpack<v1::OnboardingState>(user_.onboarding)),
-        star_(call.caller.player.star != 0 ? call.caller.player.star : user_.first_star_id) {
-    for (const Stage* row : source.range(stages, {call.app()})) {
+        star_(star != 0 ? star : user_.first_star_id) {
+    for (const Stage* row : source.range(stages, {app})) {
       if (auto stage = api::unpack<v1::Stage>(row->terms); stage.is_active()) stages_.push_back(std::move(stage));
     }
   }
@@ -29,7 +33,7 @@ class Journey {
     Counter{user_.app, Measure::onboarded, star_}.want(wants);
     if (const v1::Stage* stage = find(finishing)) {
       Counter{user_.app, Measure::stage_completed, star_, std::to_string(finishing)}.want(wants);
-      wallet::want(wants, user_.app, user_.user_id, star_, rewards_for(*stage, false));
+      want_pay(wants, user_.app, user_.user_id, star_, rewards_for(*stage, false));
     }
   }
 
@@ -75,6 +79,19 @@ class Journey {
     }
     if (!answer.claimed()) *answer.mutable_rewards() = rewards_for(*stage, false);
     return {};
+  }
+
+  // Takes the stages before that one as done and paid. It never moves the user back.
+  void skip_to(store::Txn& txn, std::int64_t number) {
+    if (number == 0 || stages_.empty()) return;
+    const auto next = std::ranges::lower_bound(stages_, number, {}, &v1::Stage::stage);
+    for (const v1::Stage& stage : std::span(stages_.begin(), next)) {
+      for (const std::string& key : missing(stage)) state_.add_completed_keys(key);
+      note_paid(stage);
+    }
+    const v1::Stage& reached = next != stages_.end() ? *next : stages_.back();
+    if (reached.stage() > user_.current_stage) enter(reached);
+    if (next == stages_.end()) finish(txn);
   }
 
   void save(store::Txn& txn) {
@@ -130,12 +147,16 @@ class Journey {
     LAISEE_TRY(event);
     event->set_stage(stage.stage());
     events::emit(txn, user_.app, "onboarding.stage_completed", *event);
-    state_.add_paid_stages(stage.stage());
+    note_paid(stage);
+    Counter{user_.app, Measure::stage_completed, star_, std::to_string(stage.stage())}.add(txn);
+    return {};
+  }
+
+  void note_paid(const v1::Stage& stage) {
+    if (!has(state_.paid_stages(), stage.stage())) state_.add_paid_stages(stage.stage());
     for (const std::string& key : stage.required_task_keys()) {
       if (!has(state_.paid_keys(), key)) state_.add_paid_keys(key);
     }
-    Counter{user_.app, Measure::stage_completed, star_, std::to_string(stage.stage())}.add(txn);
-    return {};
   }
 
   void enter(const v1::Stage& stage) {
@@ -214,6 +235,24 @@ v1::Onboarding describe(const TaskUser& user) {
   *described.mutable_completed_task_keys() = state.completed_keys();
   *described.mutable_paid_stages() = state.paid_stages();
   return described;
+}
+
+std::set<std::int64_t> active_stages(store::Reader& reader, AppId app) {
+  std::set<std::int64_t> numbers;
+  for (const Stage* row : reader.range(stages, {app})) {
+    if (api::unpack<v1::Stage>(row->terms).is_active()) numbers.insert(row->stage);
+  }
+  return numbers;
+}
+
+void want_import(store::Wants& wants, AppId app, UserId user, std::int64_t star) {
+  Journey(wants, app, user, star).want(wants, 0);
+}
+
+void import_user(store::Txn& txn, AppId app, UserId user, std::int64_t star, std::int64_t stage) {
+  Journey journey(txn, app, user, star);
+  journey.skip_to(txn, stage);
+  journey.save(txn);
 }
 
 void serve_onboarding(api::Registry& registry) {

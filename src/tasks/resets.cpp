@@ -79,21 +79,6 @@ v1::Reset describe(const Reset& reset) {
   return described;
 }
 
-struct ResetTasks : api::Write<v1::ResetTasksRequest, v1::ResetTasksResponse> {
-  std::int64_t star = request.has_star_id() ? request.star_id() : kEveryStar;
-
-  void want(store::Wants& wants) const { wants.add(reopenings, {call.app(), star}); }
-
-  Result<Response> run(store::Txn& txn) const {
-    const Reset reset{call.app(), txn.now(), txn.new_id(), star, call.caller.principal->actor, request.reason()};
-    txn.insert(resets, reset);
-    txn.put(reopenings, {call.app(), star, reset.id});
-    Response response;
-    *response.mutable_reset() = describe(reset);
-    return response;
-  }
-};
-
 Result<v1::PreviewResetResponse> preview_reset(const api::Call& call, const v1::PreviewResetRequest& request,
                                                store::Reader& reader) {
   const Calendar calendar(settings_of(reader, call.app()));
@@ -114,11 +99,33 @@ Result<v1::PreviewResetResponse> preview_reset(const api::Call& call, const v1::
         count.day < calendar.period(task->second.period(), today).first_day)
       return;
     response.set_claimed_count(response.claimed_count() + count.total);
-    for (const v1::Reward& reward : rewards_of(task->second))
+    for (const v1::Reward& reward : most_paid_by(task->second))
       wallet::add_reward(*response.mutable_cost(), reward.asset(), wallet::Total{reward.amount()} * count.total);
   });
   return response;
 }
+
+struct ResetTasks : api::Write<v1::ResetTasksRequest, v1::ResetTasksResponse> {
+  std::int64_t star = request.has_star_id() ? request.star_id() : kEveryStar;
+  api::Cost cost{};
+
+  void survey(store::Reader& reader) {
+    v1::PreviewResetRequest same;
+    if (request.has_star_id()) same.set_star_id(star);
+    cost = preview_reset(call, same, reader)->cost();
+  }
+
+  void want(store::Wants& wants) const { wants.add(reopenings, {call.app(), star}); }
+
+  Result<Response> run(store::Txn& txn) const {
+    const Reset reset{call.app(), txn.now(), txn.new_id(), star, call.caller.principal->actor, request.reason()};
+    txn.insert(resets, reset);
+    txn.put(reopenings, {call.app(), star, reset.id});
+    Response response;
+    *response.mutable_reset() = describe(reset);
+    return response;
+  }
+};
 
 Result<v1::ListResetsResponse> list_resets(const api::Call& call, const v1::ListResetsRequest& request,
                                            store::Reader& reader) {
@@ -146,8 +153,7 @@ store::Job turning_job(store::Store& store) {
     }
     return steps;
   };
-  return {"turn_the_day", [&store, next_steps] { return !store.perform_all(store.read(next_steps)).empty(); },
-          Millis{500}};
+  return {"turn_the_day", store::taking_steps(store, next_steps), Millis{500}};
 }
 
 void serve_resets(api::Registry& registry) {

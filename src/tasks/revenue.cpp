@@ -19,7 +19,7 @@ void want_payment(store::Wants& wants, std::int64_t id) {
   const Revenue* record = wants.find(revenue, {id});
   if (record == nullptr) return;
   paid_counter(*record).want_on(wants, record->day);
-  wallet::want(wants, {record->app, record->user_id, kCrystal, record->star_id});
+  want_pay(wants, record->app, record->user_id, record->star_id, basic_rewards(record->amount, 0));
 }
 
 v1::Event event_about(const Revenue& record) {
@@ -32,7 +32,11 @@ v1::Event event_about(const Revenue& record) {
 // A refusal changes nothing.
 Status pay_record(store::Txn& txn, Revenue record, v1::RewardsClaimed& answer) {
   LAISEE_TRY(wallet::require_active(txn, record.app, record.user_id));
-  wallet::Transaction transaction(txn, {kRevenueType, "revenue", Id{record.id}, std::to_string(record.id)});
+  wallet::Transaction transaction(txn, {.biz_type = kRevenueType,
+                                        .counterparty_kind = "revenue",
+                                        .source = Id{record.id},
+                                        .counterparty = std::to_string(record.id),
+                                        .budget = wallet::kTasksBudget});
   LAISEE_TRY(transaction.pay(record.app, record.user_id, record.star_id, basic_rewards(record.amount, 0)));
   record.state = RevenueState::claimed;
   record.claimed_at = txn.now();
@@ -124,7 +128,9 @@ struct ClaimRecord : api::Write<v1::ClaimRevenueRequest, v1::RewardsClaimed> {
 };
 
 struct ClaimRecords : api::Write<v1::ClaimAllRevenueRequest, v1::RewardsClaimed> {
-  std::vector<std::int64_t> ids;
+  std::vector<std::int64_t> ids{};
+
+  void survey(store::Reader& reader);
 
   [[nodiscard]] std::size_t weight() const { return ids.size(); }
 
@@ -143,6 +149,8 @@ struct ClaimRecords : api::Write<v1::ClaimAllRevenueRequest, v1::RewardsClaimed>
 };
 
 struct ReissueRecord : api::Write<v1::ReissueRevenueRequest, v1::RevenueResponse> {
+  api::Cost cost{};
+
   void want(store::Wants& wants) const {
     want_payment(wants, request.revenue_id());
     if (const Revenue* record = wants.find(revenue, {request.revenue_id()}))
@@ -153,6 +161,7 @@ struct ReissueRecord : api::Write<v1::ReissueRevenueRequest, v1::RevenueResponse
     const Revenue* record = txn.find(revenue, {request.revenue_id()});
     if (record == nullptr || record->app != call.app()) return no_such_record();
     note_before(describe(*record));
+    cost = basic_rewards(record->amount, 0);
     v1::RewardsClaimed paid;
     if (record->state == RevenueState::failed) {
       LAISEE_TRY(pay_record(txn, *record, paid));
@@ -201,6 +210,12 @@ store::Sql own_records(const api::Call& call, std::int64_t star) {
   return store::Sql("WHERE app = ? AND user_id = ?", {call.app(), call.user()}).filter("star_id = ?", star);
 }
 
+void ClaimRecords::survey(store::Reader& reader) {
+  store::Sql sql = store::Sql("SELECT id FROM revenue").add(own_records(call, request.star_id()));
+  filter_by_status(sql, call.app(), "claimable", true);
+  ids = reader.column<std::int64_t>(sql.add("ORDER BY id LIMIT ?", {kClaimedAtOnceMax}));
+}
+
 Result<v1::RevenueList> list_own(const api::Call& call, const v1::ListRevenueRequest& request, store::Reader& reader) {
   store::Sql where = own_records(call, request.star_id());
   where.add("AND state <> ? AND transaction_id NOT IN (", {RevenueState::failed})
@@ -222,7 +237,7 @@ Result<v1::RevenueList> search(const api::Call& call, const v1::SearchRevenueReq
 
 }  // namespace
 
-// A frozen user's records are passed over, and stay claimable.
+// Records of a frozen or closed user, or past the budget, are passed over and stay claimable.
 store::Step revenue_step(store::Reader& reader, const Settings& seen) {
   const auto ids = reader.column<std::int64_t>(
       {"SELECT id FROM revenue WHERE app = ? AND state = ? AND id > ? AND created_at < ? ORDER BY id LIMIT ?",
@@ -238,7 +253,7 @@ store::Step revenue_step(store::Reader& reader, const Settings& seen) {
               Revenue record = *txn.find(revenue, {state.paid_through = id});
               v1::RewardsClaimed unused;
               const Status paid = record.state == RevenueState::claimable ? pay_record(txn, record, unused) : Status{};
-              if (paid || paid.error().code == wallet::kUserFrozen) continue;
+              if (paid || paid.error().code != wallet::kBalanceLimit) continue;
               record.state = RevenueState::failed;
               record.failure = paid.error().message;
               txn.put(revenue, std::move(record));
@@ -253,19 +268,10 @@ store::Step revenue_step(store::Reader& reader, const Settings& seen) {
 void serve_revenue(api::Registry& registry) {
   registry.write<RecordExhibition>();
   registry.write<ClaimRecord>();
+  registry.write<ClaimRecords>();
   registry.write<ReissueRecord>();
   registry.read(list_own);
   registry.read(search);
-  registry.handle<v1::ClaimAllRevenueRequest>(
-      [&registry](const api::CallPtr& call, const v1::ClaimAllRevenueRequest& request) {
-        registry.offload(call, [&registry, call, &request] {
-          store::Sql sql = store::Sql("SELECT id FROM revenue").add(own_records(*call, request.star_id()));
-          filter_by_status(sql, call->app(), "claimable", true);
-          sql.add("ORDER BY id LIMIT ?", {kClaimedAtOnceMax});
-          registry.submit<ClaimRecords>(
-              call, registry.store().read([&](store::Reader& reader) { return reader.column<std::int64_t>(sql); }));
-        });
-      });
 }
 
 }  // namespace laisee::tasks

@@ -117,10 +117,12 @@ struct Progress {
   // Whether the statistics have it already, from before a manual reset.
   bool counted_completed;
   bool counted_claimed;
+  // Which day in a row this is, from 1.
+  std::int64_t streak = 1;
 };
 BOOST_DESCRIBE_STRUCT(Progress, (),
                       (app, user_id, star_id, task_key, day, ends_at, reset_id, progress, completed_at, claimed_at,
-                       counted_completed, counted_claimed))
+                       counted_completed, counted_claimed, streak))
 inline const store::Table<Progress> progress{"task_progress",
                                              {.key_size = 4, .stage = store::Stage::second, .locked = true}};
 
@@ -134,9 +136,11 @@ struct Payment {
   std::string subject;
   std::int64_t day;
   Id reset_id;
+  // 0 unless the task has a ladder.
+  std::int64_t streak;
   Coins amount;
 };
-BOOST_DESCRIBE_STRUCT(Payment, (), (transaction_id, app, user_id, star_id, subject, day, reset_id, amount))
+BOOST_DESCRIBE_STRUCT(Payment, (), (transaction_id, app, user_id, star_id, subject, day, reset_id, streak, amount))
 inline const store::Table<Payment> payments{"task_payments", {}};
 
 enum class RevenueState : std::int64_t { claimable, claimed, failed };

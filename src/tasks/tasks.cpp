@@ -36,6 +36,13 @@ void audit(wallet::Books& books) {
         books.findings.add("task reward {} of user {} (app {}): it was paid more than once", row[2].text, row[1].number,
                            books.app_codes[row[0].as<AppId>()]);
       });
+  books.reader.each({"SELECT app, user_id, subject FROM (SELECT app, user_id, subject, streak - day - LAG(streak - "
+                     "day) OVER (PARTITION BY app, user_id, star_id, subject ORDER BY day) AS gain "
+                     "FROM task_payments WHERE streak > 0) paid WHERE gain > 0"},
+                    [&](store::Values row) {
+                      books.findings.add("task reward {} of user {} (app {}): its streak climbed faster than the days",
+                                         row[2].text, row[1].number, books.app_codes[row[0].as<AppId>()]);
+                    });
 }
 
 std::int64_t count_payments(store::Reader& reader, AppId app, Instant since) {

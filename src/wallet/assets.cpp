@@ -18,13 +18,18 @@ v1::Asset describe(const Asset& asset) {
   return described;
 }
 
-Result<v1::ListAssetsResponse> list_assets(const api::Call& call, const v1::ListAssetsRequest& request,
-                                           store::Reader& reader) {
-  std::vector<Asset> all = reader.select(assets, {"WHERE app = ?", {call.app()}});
-  for (Asset& built_in : built_in_assets(call.app())) {
+std::vector<Asset> all_assets(store::Reader& reader, AppId app) {
+  std::vector<Asset> all = reader.select(assets, {"WHERE app = ?", {app}});
+  for (Asset& built_in : built_in_assets(app)) {
     if (std::ranges::count(all, built_in.asset, &Asset::asset) == 0) all.push_back(std::move(built_in));
   }
   std::ranges::sort(all, {}, &Asset::asset);
+  return all;
+}
+
+Result<v1::ListAssetsResponse> list_assets(const api::Call& call, const v1::ListAssetsRequest& request,
+                                           store::Reader& reader) {
+  const std::vector<Asset> all = all_assets(reader, call.app());
   v1::ListAssetsResponse response;
   for (const Asset& asset : api::Page(request.paging()).slice(all, *response.mutable_paging()))
     *response.add_items() = describe(asset);
@@ -76,6 +81,12 @@ std::vector<AssetTotals> asset_totals(store::Reader& reader, AppId app) {
 void serve_assets(api::Registry& registry) {
   registry.read(list_assets);
   registry.write<PutAsset>();
+}
+
+std::map<std::string, bool> declared_assets(store::Reader& reader, AppId app) {
+  std::map<std::string, bool> scoped;
+  for (const Asset& asset : all_assets(reader, app)) scoped[asset.asset] = asset.scoped;
+  return scoped;
 }
 
 }  // namespace laisee::wallet

@@ -1,111 +1,12 @@
 #include "wallet/audit.h"
 
+#include "wallet/account_audit.h"
 #include "wallet/ledger.h"
 #include "wallet/payouts.h"
 #include "wallet/tables.h"
 
 namespace laisee::wallet {
 namespace {
-
-constexpr std::string_view kSameAccount =
-    "e.app = a.app AND e.user_id = a.user_id AND e.asset = a.asset AND e.scope = a.scope";
-
-std::string account_name(Books& books, store::Values key) {
-  return fmt::format("account of user {} in {} (app {}, scope {})", key[1].number, key[2].text,
-                     books.app_codes[key[0].as<AppId>()], key[3].number);
-}
-
-struct Sums {
-  Total issued_less_retired = 0;
-  Total balances = 0;
-};
-
-// Walks each account's entries in order. One finding an account is enough: the rest would follow from it.
-class ChainCheck {
- public:
-  explicit ChainCheck(Books& books) : books_(books) {}
-
-  std::map<std::pair<AppId, std::string>, Sums> run() {
-    const store::Sql sql(fmt::format("SELECT {}, {} FROM accounts a LEFT JOIN entries e ON {} ORDER BY {}, e.number",
-                                     accounts.column_list("a."), entries.column_list("e."), kSameAccount,
-                                     accounts.column_list("a.", 4)));
-    books_.reader.each(sql, [&](store::Values row) {
-      const Account account = accounts.read(row);
-      if (key(account) != key(stored_)) start(account, row);
-      const Entry entry = entries.read(row.subspan(accounts.columns.size()));
-      if (entry.id != Id{}) take(entry);
-    });
-    finish();
-    return std::move(totals_);
-  }
-
- private:
-  static std::tuple<AppId, UserId, std::string_view, std::int64_t> key(const Account& account) {
-    return {account.app, account.user_id, account.asset, account.scope};
-  }
-
-  void start(const Account& account, store::Values row) {
-    finish();
-    stored_ = account;
-    name_ = account_name(books_, row);
-    counted_ = {};
-    sum_ = count_ = 0;
-    chain_.clear();
-    problem_.clear();
-    totals_[{account.app, account.asset}].balances += account.balance;
-  }
-
-  void take(const Entry& entry) {
-    if (issues_or_retires(entry.counterparty_kind)) {
-      totals_[{entry.app, entry.asset}].issued_less_retired += entry.delta;
-    }
-    sum_ += entry.delta;
-    count_issuance(counted_, entry);
-    if (!problem_.empty()) return;
-    Link link = link_entry(books_.reader.keys(), entry, chain_);
-    chain_ = std::move(link.chain);
-    if (entry.number != ++count_) {
-      problem_ = fmt::format("entry {} is missing", count_);
-    } else if (link.tag != entry.tag) {
-      problem_ =
-          fmt::format("entry {} ({}) was edited or forged", entry.number, transaction_text(entry.transaction_id));
-    } else if (sum_ != entry.balance_after || sum_ < 0) {
-      problem_ = fmt::format("entry {} leaves {}, but the entries up to it sum to {}", entry.number,
-                             entry.balance_after, sum_);
-    }
-  }
-
-  void finish() {
-    if (name_.empty()) return;
-    if (problem_.empty() && sum_ != stored_.balance) {
-      problem_ = fmt::format("the balance is {}, but its entries sum to {}", stored_.balance, sum_);
-    }
-    if (problem_.empty() && (count_ != stored_.entry_count || chain_ != stored_.chain || count_ == 0 ||
-                             counted_.issued != stored_.issued || counted_.retired != stored_.retired)) {
-      problem_ = "its last entries were removed, or its row was edited";
-    }
-    if (!problem_.empty()) books_.findings.add("{}: {}", name_, problem_);
-  }
-
-  Books& books_;
-  std::map<std::pair<AppId, std::string>, Sums> totals_;
-  Account stored_{};
-  Account counted_{};
-  std::string name_;
-  Total sum_ = 0;
-  std::int64_t count_ = 0;
-  Bytes chain_;
-  std::string problem_;
-};
-
-void audit_orphans(Books& books) {
-  books.reader.each({fmt::format("SELECT DISTINCT e.app, e.user_id, e.asset, e.scope FROM entries e "
-                                 "WHERE NOT EXISTS (SELECT 1 FROM accounts a WHERE {})",
-                                 kSameAccount)},
-                    [&](store::Values row) {
-                      books.findings.add("{}: it has entries, but its row is gone", account_name(books, row));
-                    });
-}
 
 void audit_payouts(Books& books) {
   const auto report = [&](std::string_view problem) {
@@ -118,16 +19,51 @@ void audit_payouts(Books& books) {
        "AND e.asset = p.asset AND e.scope = p.scope AND e.delta = p.amount WHERE e.id IS NULL"},
       report("no entry matches it"));
   books.reader.each({"SELECT e.id FROM assets s JOIN entries e ON e.app = s.app AND e.asset = s.asset "
-                     "WHERE s.paid_out = 1 AND e.delta > 0 AND NOT EXISTS (SELECT 1 FROM payouts p WHERE p.id = e.id)"},
+                     "WHERE s.paid_out = 1 AND e.delta > 0 AND e.user_id <> 0 AND NOT EXISTS (SELECT 1 FROM payouts p "
+                     "WHERE p.id = e.id)"},
                     report("its entry is there, but it is gone"));
-  books.reader.each(
-      {"SELECT a.app, a.user_id, a.asset, a.scope FROM assets s JOIN accounts a ON a.app = s.app AND a.asset = s.asset "
-       "WHERE s.paid_out = 1 AND a.balance <> (SELECT COALESCE(SUM(p.amount), 0) FROM payouts p WHERE p.app = a.app "
-       "AND p.user_id = a.user_id AND p.asset = a.asset AND p.scope = a.scope AND p.state + 0 <> ?)",
-       {PayoutState::cancelled}},
-      [&](store::Values row) {
-        books.findings.add("{}: its payouts do not sum to its total", account_name(books, row));
-      });
+  books.reader.each({"SELECT " + accounts.column_list("a.") +
+                         " FROM assets s JOIN accounts a ON a.app = s.app AND a.asset = s.asset "
+                         "WHERE s.paid_out = 1 AND a.balance <> (SELECT COALESCE(SUM(p.amount), 0) FROM payouts p "
+                         "WHERE p.app = a.app "
+                         "AND p.user_id = a.user_id AND p.asset = a.asset AND p.scope = a.scope AND p.state + 0 <> ?)",
+                     {PayoutState::cancelled}},
+                    [&](store::Values row) {
+                      books.findings.add("{}: its payouts do not sum to its total",
+                                         account_name(books, accounts.read(row)));
+                    });
+}
+
+void audit_budgets(Books& books) {
+  const auto report = [&](std::string_view problem) {
+    return [&books, problem](store::Values row) {
+      books.findings.add("budget {}: {}", budget_text(row[0].as<Id>()), problem);
+    };
+  };
+  books.reader.each({"SELECT b.id FROM budgets b LEFT JOIN (SELECT budget_id, day, SUM(amount - returned) AS spent "
+                     "FROM budget_charges GROUP BY budget_id, day) c "
+                     "ON c.budget_id = b.id AND c.day = b.day WHERE b.spent <> COALESCE(c.spent, 0)"},
+                    report("what it has spent is not the sum of its charges"));
+  books.reader.each({"SELECT DISTINCT c.budget_id FROM budget_charges c LEFT JOIN entries e ON e.id = c.entry_id AND "
+                     "e.delta = c.amount WHERE c.entry_id <> 0 AND e.id IS NULL"},
+                    report("a charge matches no entry"));
+}
+
+void audit_closed(Books& books) {
+  books.reader.each({"SELECT " + accounts.column_list("a.") +
+                     " FROM users u JOIN accounts a ON a.app = u.app AND a.user_id = u.user_id JOIN assets s ON s.app "
+                     "= a.app AND s.asset = a.asset "
+                     "WHERE u.closed_at > 0 AND u.due_at = 0 AND a.balance <> 0 AND s.paid_out = 0"},
+                    [&](store::Values row) {
+                      books.findings.add("{}: it is closed, but has a balance",
+                                         account_name(books, accounts.read(row)));
+                    });
+  books.reader.each({"SELECT app, user_id FROM (SELECT app, user_id FROM users WHERE closed_at > 0 UNION ALL SELECT "
+                     "app, user_id FROM closed_accounts) sides GROUP BY app, user_id HAVING COUNT(*) <> 2"},
+                    [&](store::Values row) {
+                      books.findings.add("user {} (app {}): it is only half closed", row[1].number,
+                                         books.app_codes[row[0].as<AppId>()]);
+                    });
 }
 
 }  // namespace
@@ -155,9 +91,20 @@ void audit_caused(Books& books, const Caused& caused) {
   });
 }
 
+std::map<Id, std::pair<std::int64_t, Rewards>> entries_by_source(store::Reader& reader, std::string_view biz_type) {
+  std::map<Id, std::pair<std::int64_t, Rewards>> found;
+  reader.each({"SELECT source_id, asset, delta FROM entries WHERE biz_type = ?", {biz_type}}, [&](store::Values row) {
+    auto& [count, sums] = found[row[0].as<Id>()];
+    ++count;
+    add_reward(sums, row[1].text, row[2].number);
+  });
+  return found;
+}
+
 void audit(Books& books) {
-  auto totals = ChainCheck(books).run();
-  audit_orphans(books);
+  auto totals = audit_accounts(books);
+  audit_budgets(books);
+  audit_closed(books);
   audit_payouts(books);
   for (const auto& [asset, held] : books.held_in_packets) totals.try_emplace(asset);
   for (const auto& [asset, total] : totals) {

@@ -30,6 +30,9 @@ struct Caused {
 // Proves that each of the rows has its entries, and that no other entry is of their type.
 void audit_caused(Books& books, const Caused& caused);
 
+// The number and the sums of the entries of one type, for each source. There must be few sources.
+std::map<Id, std::pair<std::int64_t, Rewards>> entries_by_source(store::Reader& reader, std::string_view biz_type);
+
 // Proves every account against its entries, the payouts, and each asset's total.
 void audit(Books& books);
 

@@ -1,8 +1,11 @@
+#include <algorithm>
+
 #include "api/messages.h"
 #include "store/receipts.h"
 #include "wallet/ledger.h"
 #include "wallet/operations.h"
 #include "wallet/payouts.h"
+#include "wallet/trail.h"
 #include "wallet/wallet.h"
 
 namespace laisee::wallet {
@@ -39,17 +42,8 @@ Result<v1::ListEntriesResponse> list_entries(const api::Call& call, const v1::Li
   page.describe(total, *response.mutable_paging());
   if (page.offset() >= total) return response;
 
-  // CROSS JOIN makes SQLite start from the accounts.
-  store::Sql sql("SELECT " + entries.column_list("e.") +
-                     " FROM accounts a CROSS JOIN entries e WHERE e.app = a.app AND e.user_id = a.user_id "
-                     "AND e.asset = a.asset AND e.scope = a.scope AND e.number > a.entry_count - ?",
-                 {page.offset() + page.size});
-  if (held.size() == 1) sql.add("AND e.number <= a.entry_count - ?", {page.offset()});
-  sql.add("AND a.app = ? AND a.user_id = ?", {call.app(), call.user()}).filter("a.asset = ?", request.asset());
-  sql.add(held.size() == 1 ? store::Sql("ORDER BY e.number DESC")
-                           : store::Sql("ORDER BY e.created_at DESC, e.id DESC").add(page.limit()));
-  reader.each(sql,
-              [&](store::Values row) { *response.add_items() = describe(entries.read(row), call.caller.audience); });
+  for (const Entry& entry : read_trails(reader, held, page.offset(), page.size))
+    *response.add_items() = describe(entry, call.caller.audience);
   return response;
 }
 
@@ -97,19 +91,20 @@ v1::Entry describe(const Entry& entry, api::Audience audience) {
   if (audience != api::Audience::player) described.set_command_id(entry.command_id);
   described.set_label(entry.label);
   // An operator writes for colleagues.
-  if (audience != api::Audience::player || entry.counterparty_kind != "operator") described.set_reason(entry.reason);
+  const bool by_staff = entry.counterparty_kind == "operator" || entry.counterparty_kind == "grant";
+  if (audience != api::Audience::player || !by_staff) described.set_reason(entry.reason);
   described.set_created_at_ms(epoch_ms(entry.created_at));
   return described;
 }
 
-std::vector<Id> sources_of(store::Reader& reader, const Holding& holding, std::string_view biz_type,
-                           const api::Page& page, v1::PageInfo& info) {
-  const store::Sql where("WHERE app = ? AND user_id = ? AND asset = ? AND scope = ? AND biz_type = ?",
-                         {holding.app, holding.user, holding.asset, holding.star, biz_type});
-  std::vector<Id> sources;
-  for (const Entry& entry : page.select(reader, entries, where, "number DESC", info))
-    sources.push_back(entry.source_id);
-  return sources;
+std::vector<Id> packets_won(store::Reader& reader, AppId app, UserId user, const api::Page& page, v1::PageInfo& info) {
+  const Account* account = reader.find(accounts, {app, user, kCoin, 0});
+  page.describe(account != nullptr ? account->win_count : 0, info);
+  std::vector<Id> won;
+  if (account != nullptr)
+    std::ranges::transform(read_trail(reader, *account, Trail::wins, page.offset(), page.size), std::back_inserter(won),
+                           &Entry::source_id);
+  return won;
 }
 
 Total recoverable(store::Reader& reader, AppId app, const Rewards& rewards, int index, const store::Sql& paid) {

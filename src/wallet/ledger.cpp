@@ -1,9 +1,12 @@
 #include "wallet/ledger.h"
 
+#include "access/directory.h"
 #include "core/ensure.h"
 #include "core/text.h"
 #include "wallet/payouts.h"
+#include "wallet/sums.h"
 #include "wallet/tables.h"
+#include "wallet/trail.h"
 
 namespace laisee::wallet {
 namespace {
@@ -55,10 +58,16 @@ void want_assets(store::Wants& wants, AppId app, const Rewards& rewards) {
   for (const v1::Reward& reward : rewards) wants.add(assets, {app, reward.asset()});
 }
 
+bool is_closed(store::RowSource& source, AppId app, UserId user) {
+  const User* stored = source.find(users, {app, user});
+  return stored != nullptr && stored->is_closed();
+}
+
 Status require_active(store::RowSource& source, AppId app, UserId user) {
   const User* stored = source.find(users, {app, user});
-  if (stored != nullptr && stored->frozen)
-    return refuse(kUserFrozen, "this user is frozen, and cannot spend, claim or redeem");
+  if (stored == nullptr) return {};
+  if (stored->is_closed()) return access::account_closed();
+  if (stored->frozen) return refuse(kUserFrozen, "this user is frozen, and cannot spend, claim or redeem");
   return {};
 }
 
@@ -82,7 +91,13 @@ bool is_paid_out(store::RowSource& source, AppId app, std::string_view asset) {
   return found && found->paid_out;
 }
 
-Result<Coins> Transaction::post(const Holding& holding, Coins delta) { return write_entry(holding, delta, false); }
+Result<Coins> Transaction::post(const Holding& holding, Coins delta) {
+  if (delta < 0 || !is_closed(txn_, holding.app, holding.user)) return write_entry(holding, delta, cause);
+  if (cause.counterparty_kind != kPacketKind) return access::account_closed();
+  Result<Coins> balance = write_entry(holding, delta, cause);
+  if (!balance || is_paid_out(txn_, holding.app, holding.asset)) return balance;
+  return write_entry(holding, -delta, {kClosureType, kClosureType});
+}
 
 Status Transaction::pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards) {
   LAISEE_TRY(check_rewards(txn_, app, rewards));
@@ -90,7 +105,10 @@ Status Transaction::pay(AppId app, UserId user, std::int64_t star, const Rewards
     const Holding holding{app, user, reward.asset(), star};
     LAISEE_TRY(check_room_for({.balance = balance_of(txn_, holding)}, reward.amount()));
   }
+  const Budgets limits{app, cause.budget};
+  if (!cause.budget.empty()) LAISEE_TRY(limits.check(txn_, rewards));
   for (const v1::Reward& reward : rewards) LAISEE_TRY(post({app, user, reward.asset(), star}, reward.amount()));
+  if (!cause.budget.empty()) limits.charge(txn_, rewards, id_);
   return {};
 }
 
@@ -112,18 +130,19 @@ Coins Transaction::cancel_payout(Id payout_id) {
   const Payout* stored = txn_.find(wallet::payouts, {payout_id});
   if (stored == nullptr || stored->state != PayoutState::pending || stored->ever_sent) return 0;
   Payout payout = *stored;
-  ensure(write_entry({payout.app, payout.user_id, payout.asset, payout.scope}, -payout.amount, true).has_value(),
+  ensure(write_entry({payout.app, payout.user_id, payout.asset, payout.scope}, -payout.amount, cause, true).has_value(),
          "a payout is part of its account's total");
-  payout.state = PayoutState::cancelled;
+  payout.settle(PayoutState::cancelled, txn_.now());
   txn_.put(wallet::payouts, std::move(payout));
   return stored->amount;
 }
 
-Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, bool cancelling) {
+Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, const Cause& why, bool cancelling) {
   ensure(delta != 0 && delta >= -kMaxAmount && delta <= kMaxAmount, "an entry moves a valid amount");
   auto asset = find_asset(txn_, holding.app, holding.asset);
   if (!asset) return undeclared(holding.asset);
-  if (asset->paid_out && delta < 0 && !cancelling) {
+  const bool pays_out = asset->paid_out && holding.user != kHouse;
+  if (pays_out && delta < 0 && !cancelling) {
     return refuse(kInvalidArgument, "{} is paid out to the app, so it cannot be spent or taken back here",
                   asset->asset);
   }
@@ -133,30 +152,30 @@ Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, bool
   const Id entry_id = id_ == Id{} ? id_ = txn_.new_transaction_id() : txn_.new_id();
   ensure(raw(entry_id) - raw(id_) < kTransactionSpan, "a transaction's entries are close together");
   const Coins balance = account.balance += delta;
-  Entry entry{entry_id,
-              account.app,
-              account.user_id,
-              account.asset,
-              account.scope,
-              ++account.entry_count,
-              delta,
-              balance,
-              id_,
-              std::string(cause.biz_type),
-              std::string(cause.counterparty_kind),
-              cause.source,
-              cause.counterparty,
-              std::string(txn_.command_id()),
-              std::string(cause.label),
-              std::string(cause.reason),
-              txn_.now(),
-              {}};
+  Entry entry{.id = entry_id,
+              .app = account.app,
+              .user_id = account.user_id,
+              .asset = account.asset,
+              .scope = account.scope,
+              .delta = delta,
+              .balance_after = balance,
+              .transaction_id = id_,
+              .biz_type = std::string(why.biz_type),
+              .counterparty_kind = std::string(why.counterparty_kind),
+              .source_id = why.source,
+              .counterparty = why.counterparty,
+              .command_id = std::string(why.command_id.empty() ? txn_.command_id() : why.command_id),
+              .label = std::string(why.label),
+              .reason = std::string(why.reason),
+              .created_at = txn_.now()};
+  for (Mark& mark : extend_trails(account, entry, why.is_win)) txn_.insert(marks, std::move(mark));
   count_issuance(account, entry);
+  count_entry(txn_, entry);
   Link link = link_entry(txn_.keys(), entry, account.chain);
   entry.tag = std::move(link.tag);
   account.chain = std::move(link.chain);
 
-  if (asset->paid_out && delta > 0) {
+  if (pays_out && delta > 0) {
     Payout payout{entry_id,   account.app, account.user_id, account.asset,        account.scope,
                   delta,      id_,         entry.biz_type,  PayoutState::pending, 0,
                   txn_.now(), "",          txn_.now()};

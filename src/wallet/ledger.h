@@ -3,6 +3,7 @@
 #include "core/refusal.h"
 #include "laisee/v1/common.pb.h"
 #include "store/txn.h"
+#include "wallet/budgets.h"
 #include "wallet/rewards.h"
 
 // The one way to move coins.
@@ -13,6 +14,10 @@ inline constexpr Code kBalanceLimit{"BALANCE_LIMIT", 409};
 inline constexpr Code kUserFrozen{"USER_FROZEN", 403};
 
 inline constexpr std::string_view kCoin = "COIN";
+inline constexpr std::string_view kClosureType = "closure";
+
+// The account that the app's own coins pass through on their way into and out of packets. It keeps none.
+inline constexpr UserId kHouse{0};
 // Counterparties that hold what they are given. With any other, coins are issued or retired.
 inline constexpr std::string_view kAccountKind = "account";
 inline constexpr std::string_view kPacketKind = "packet";
@@ -35,7 +40,8 @@ void want_take_back(store::Wants& wants, AppId app, UserId user, std::int64_t st
 void want_user(store::Wants& wants, AppId app, UserId user);
 void want_assets(store::Wants& wants, AppId app, const Rewards& rewards);
 
-// Refuses a frozen user.
+bool is_closed(store::RowSource& source, AppId app, UserId user);
+// Refuses a frozen or closed user.
 Status require_active(store::RowSource& source, AppId app, UserId user);
 // Refuses a list with an undeclared asset, or one asset twice.
 Status check_rewards(store::RowSource& source, AppId app, const Rewards& rewards);
@@ -53,6 +59,12 @@ struct Cause {
   std::string counterparty{};
   std::string_view label{};
   std::string_view reason{};
+  // The source whose budgets `pay` charges, which must be wanted. Empty for none.
+  std::string_view budget{};
+  // For background work, which has none of its own.
+  std::string_view command_id{};
+  // Whether it is a share of a packet.
+  bool is_win = false;
 };
 
 // Entries that belong together. A refusal changes nothing, but leaves earlier entries standing.
@@ -61,6 +73,7 @@ class Transaction {
   Transaction(store::Txn& txn, Cause why) : cause(std::move(why)), txn_(txn) {}
 
   // Returns the balance after. Adding to a paid-out asset makes a payout; taking from one is refused.
+  // A closed account takes only what a packet owes it, and that is retired at once.
   Result<Coins> post(const Holding& holding, Coins delta);
   // All or nothing. As a transaction's first, the nth reward's entry and payout have its id plus n.
   Status pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards);
@@ -76,7 +89,7 @@ class Transaction {
 
  private:
   Coins cancel_payout(Id payout_id);
-  Result<Coins> write_entry(const Holding& holding, Coins delta, bool cancelling);
+  Result<Coins> write_entry(const Holding& holding, Coins delta, const Cause& why, bool cancelling = false);
 
   store::Txn& txn_;
   Id id_{};

@@ -71,6 +71,7 @@ struct Debit : api::Write<v1::DebitRequest, v1::BalanceChange> {
 
 struct Adjust : api::Write<v1::AdjustRequest, v1::BalanceChange> {
   Holding holding{call.app(), UserId{request.user_id()}, request.asset(), request.scope()};
+  api::Cost cost = one_reward(request.asset(), std::abs(request.delta()));
 
   void want(store::Wants& wants) const { wallet::want(wants, holding); }
 

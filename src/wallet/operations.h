@@ -12,6 +12,11 @@ void serve_history(api::Registry& registry);
 void serve_users(api::Registry& registry);
 void serve_assets(api::Registry& registry);
 void serve_payouts(api::Registry& registry);
+void serve_budgets(api::Registry& registry);
+void serve_closing(api::Registry& registry);
+void serve_statements(api::Registry& registry);
+
+v1::User describe(const User& user);
 
 v1::Entry describe(const Entry& entry, api::Audience audience);
 

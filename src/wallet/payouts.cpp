@@ -22,7 +22,7 @@ Result<Payout> find_stuck(store::Txn& txn, AppId app, Id id) {
 Result<Payout> mark_delivered(store::Txn& txn, AppId app, Id id) {
   Result<Payout> payout = find_stuck(txn, app, id);
   LAISEE_TRY(payout);
-  payout->state = PayoutState::delivered;
+  payout->settle(PayoutState::delivered, txn.now());
   txn.put(payouts, *payout);
   return payout;
 }
@@ -30,6 +30,7 @@ Result<Payout> mark_delivered(store::Txn& txn, AppId app, Id id) {
 template <class Request, Result<Payout> (*Change)(store::Txn&, AppId, Id)>
 struct Resolve : api::Write<Request, v1::PayoutResponse> {
   Id id = parse_id(kPayoutPrefix, this->request.payout_id()).value_or(Id{});
+  api::Cost cost{};
 
   void want(store::Wants& wants) const { wants.add(payouts, {id}); }
 
@@ -38,6 +39,7 @@ struct Resolve : api::Write<Request, v1::PayoutResponse> {
     const Result<Payout> changed = Change(txn, this->call.app(), id);
     LAISEE_TRY(changed);
     this->note_before(describe(*stored, true));
+    cost = one_reward(stored->asset, changed->state == PayoutState::pending ? stored->amount : 0);
     v1::PayoutResponse response;
     *response.mutable_payout() = describe(*changed, true);
     return response;

@@ -35,15 +35,22 @@ struct Payout {
   Instant created_at;
   // Once a try has left us, it may have arrived, whatever the answer was.
   bool ever_sent;
+  // When it was delivered or cancelled; the epoch until then.
+  Instant settled_at;
+
+  void settle(PayoutState outcome, Instant now) {
+    state = outcome;
+    if (settled_at == Instant{}) settled_at = now;
+  }
 };
 BOOST_DESCRIBE_STRUCT(Payout, (),
                       (id, app, user_id, asset, scope, amount, transaction_id, biz_type, state, attempts, due_at,
-                       last_error, created_at, ever_sent))
+                       last_error, created_at, ever_sent, settled_at))
 inline const store::Table<Payout> payouts{
     "payouts",
     {.stage = store::Stage::fourth,
      .locked = true,
-     .indexes = {{{"app", "state", "asset", "due_at"}}, {{"app", "user_id", "id"}}}}};
+     .indexes = {{{"app", "state", "asset", "due_at"}}, {{"app", "user_id", "id"}}, {{"app", "asset", "settled_at"}}}}};
 
 inline constexpr std::string_view kPayoutPrefix = "pay_";
 

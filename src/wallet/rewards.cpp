@@ -33,4 +33,25 @@ v1::Event reward_event(UserId user, Id transaction_id, const Rewards& rewards) {
   return event;
 }
 
+Rewards one_reward(std::string_view asset, Total amount) {
+  Rewards rewards;
+  add_reward(rewards, asset, amount);
+  return rewards;
+}
+
+Rewards multiplied(const Rewards& rewards, std::int64_t times) {
+  Rewards product;
+  for (const v1::Reward& reward : rewards) add_reward(product, reward.asset(), Total{reward.amount()} * times);
+  return product;
+}
+
+Rewards rise(const Rewards& before, const Rewards& after) {
+  Rewards more;
+  for (const v1::Reward& reward : after) {
+    const auto old = std::ranges::find(before, reward.asset(), &v1::Reward::asset);
+    add_reward(more, reward.asset(), std::max<Coins>(0, reward.amount() - (old != before.end() ? old->amount() : 0)));
+  }
+  return more;
+}
+
 }  // namespace laisee::wallet

@@ -17,6 +17,10 @@ std::int64_t saturate(Total total);
 void add_reward(Rewards& rewards, std::string_view asset, Total amount);
 void add_rewards(Rewards& rewards, const Rewards& more);
 Coins sum_of(const Rewards& rewards);
+Rewards one_reward(std::string_view asset, Total amount);
+Rewards multiplied(const Rewards& rewards, std::int64_t times);
+// Of each asset, by how much `after` is more.
+Rewards rise(const Rewards& before, const Rewards& after);
 
 // An event with what every one about a reward has. `transaction_id` is 0 if nothing was paid.
 v1::Event reward_event(UserId user, Id transaction_id, const Rewards& rewards);

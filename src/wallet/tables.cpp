@@ -26,7 +26,7 @@ void count_issuance(Account& account, const Entry& entry) {
 
 // The fields are listed by hand, so that a column added later cannot change old entries' tags.
 Link link_entry(const Keyring& keys, const Entry& entry, std::string_view chain) {
-  Transcript transcript;
+  Transcript transcript(400);
   transcript.add(chain)
       .add(raw(entry.id))
       .add(raw(entry.app))
@@ -42,6 +42,11 @@ Link link_entry(const Keyring& keys, const Entry& entry, std::string_view chain)
   transcript.add(entry.label).add(entry.reason).add(epoch_ms(entry.created_at));
   const Bytes hash = keys.tag(Keyring::Purpose::ledger, transcript.bytes(), 24);
   return {Bytes{hash.substr(0, 12)}, Bytes{hash.substr(12)}};
+}
+
+User user_of(store::RowSource& source, AppId app, UserId user) {
+  const User* stored = source.find(users, {app, user});
+  return stored != nullptr ? *stored : User{app, user};
 }
 
 }  // namespace laisee::wallet

@@ -22,15 +22,24 @@ inline const store::Table<Asset> assets{"assets", {.key_size = 2, .stage = store
 std::vector<Asset> built_in_assets(AppId app);
 std::optional<Asset> find_asset(store::RowSource& source, AppId app, std::string_view asset);
 
-// Only users who were ever frozen have a row.
+// Only users who were ever frozen or closed have a row.
 struct User {
   AppId app;
   UserId user_id;
   bool frozen;
   std::string reason;
+  Instant closed_at;
+  Instant erased_at;
+  // When the closing job is next to look at it; the epoch if it is done.
+  Instant due_at;
+
+  [[nodiscard]] bool is_closed() const { return closed_at != Instant{}; }
 };
-BOOST_DESCRIBE_STRUCT(User, (), (app, user_id, frozen, reason))
-inline const store::Table<User> users{"users", {.key_size = 2, .stage = store::Stage::users}};
+BOOST_DESCRIBE_STRUCT(User, (), (app, user_id, frozen, reason, closed_at, erased_at, due_at))
+inline const store::Table<User> users{"users",
+                                      {.key_size = 2, .stage = store::Stage::users, .indexes = {{{"due_at"}}}}};
+
+User user_of(store::RowSource& source, AppId app, UserId user);
 
 struct Account {
   AppId app;
@@ -45,8 +54,14 @@ struct Account {
   // The half of the last entry's hash that the entry does not hold. So it cannot be put back to
   // what it was before that entry by someone who only has today's rows.
   Bytes chain;
+  // The ends of its two trails; see trail.h.
+  Id last_entry_id;
+  std::int64_t win_count;
+  Id last_win_id;
 };
-BOOST_DESCRIBE_STRUCT(Account, (), (app, user_id, asset, scope, balance, entry_count, issued, retired, chain))
+BOOST_DESCRIBE_STRUCT(Account, (),
+                      (app, user_id, asset, scope, balance, entry_count, issued, retired, chain, last_entry_id,
+                       win_count, last_win_id))
 inline const store::Table<Account> accounts{"accounts",
                                             {.key_size = 4, .stage = store::Stage::accounts, .locked = true}};
 
@@ -72,12 +87,16 @@ struct Entry {
   std::string reason;
   Instant created_at;
   Bytes tag;
+  Id previous_id;
+  // Both are 0 unless it is a share of a packet.
+  std::int64_t win_number;
+  Id previous_win_id;
 };
 BOOST_DESCRIBE_STRUCT(Entry, (),
                       (id, app, user_id, asset, scope, number, delta, balance_after, transaction_id, biz_type,
-                       counterparty_kind, source_id, counterparty, command_id, label, reason, created_at, tag))
-inline const store::Table<Entry> entries{"entries",
-                                         {.indexes = {{{"app", "user_id", "asset", "scope", "number"}, true}}}};
+                       counterparty_kind, source_id, counterparty, command_id, label, reason, created_at, tag,
+                       previous_id, win_number, previous_win_id))
+inline const store::Table<Entry> entries{"entries", {}};
 
 // Adds the entry to the account's `issued` or `retired`, if it is either.
 void count_issuance(Account& account, const Entry& entry);

@@ -1,3 +1,4 @@
+#include "access/directory.h"
 #include "api/messages.h"
 #include "events/events.h"
 #include "wallet/ledger.h"
@@ -8,12 +9,7 @@ namespace {
 
 v1::UserResponse show_user(store::RowSource& source, AppId app, std::int64_t user_id) {
   v1::UserResponse response;
-  v1::User& user = *response.mutable_user();
-  user.set_user_id(user_id);
-  if (const User* stored = source.find(users, {app, user_id})) {
-    user.set_frozen(stored->frozen);
-    user.set_reason(stored->reason);
-  }
+  *response.mutable_user() = describe(user_of(source, app, UserId{user_id}));
   return response;
 }
 
@@ -27,6 +23,7 @@ struct UpdateUser : api::Write<v1::UpdateUserRequest, v1::UserResponse> {
   void want(store::Wants& wants) const { want_user(wants, call.app(), id); }
 
   Result<Response> run(store::Txn& txn) {
+    if (is_closed(txn, call.app(), id)) return access::account_closed();
     Response response = show_user(txn, call.app(), raw(id));
     v1::User& user = *response.mutable_user();
     note_before(user);
@@ -44,6 +41,16 @@ struct UpdateUser : api::Write<v1::UpdateUserRequest, v1::UserResponse> {
 };
 
 }  // namespace
+
+v1::User describe(const User& user) {
+  v1::User described;
+  described.set_user_id(raw(user.user_id));
+  described.set_frozen(user.frozen);
+  described.set_reason(user.reason);
+  if (user.is_closed()) described.set_closed_at_ms(epoch_ms(user.closed_at));
+  if (user.erased_at != Instant{}) described.set_erased_at_ms(epoch_ms(user.erased_at));
+  return described;
+}
 
 void serve_users(api::Registry& registry) {
   registry.read(get_user);

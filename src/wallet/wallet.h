@@ -2,6 +2,7 @@
 
 #include "api/messages.h"
 #include "api/registry.h"
+#include "store/jobs.h"
 #include "wallet/ledger.h"
 
 namespace laisee::wallet {
@@ -9,9 +10,19 @@ namespace laisee::wallet {
 store::Tables tables();
 void serve(api::Registry& registry);
 
-// One page of the sources of an account's entries of one type, newest first.
-std::vector<Id> sources_of(store::Reader& reader, const Holding& holding, std::string_view biz_type,
-                           const api::Page& page, v1::PageInfo& info);
+// Keeps the statements' sums short.
+store::Job folding_job(store::Store& store);
+
+// A bounded piece of erasing what a feature holds on a user; nothing if none is left.
+using Eraser = std::optional<store::Step> (*)(store::Reader&, AppId, UserId);
+// Follows up the closing of accounts.
+store::Job closing_job(store::Store& store, std::vector<Eraser> erasers);
+
+// One page of the packets that paid the user, newest first.
+std::vector<Id> packets_won(store::Reader& reader, AppId app, UserId user, const api::Page& page, v1::PageInfo& info);
+
+// Whether each of the app's assets is scoped.
+std::map<std::string, bool> declared_assets(store::Reader& reader, AppId app);
 
 struct AssetTotals {
   std::string asset;
