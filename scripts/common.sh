@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the other scripts: installs what is missing, and builds. All output goes to stderr.
+# Sourced by the other scripts: installs what is missing, builds, and starts databases. All output goes to stderr.
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
@@ -58,3 +58,24 @@ build() (
   # Ninja's default of two more jobs than cores costs memory and gains nothing.
   cmake --build --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --preset "$@"
 ) >&2
+
+stop_databases() {
+  "$root/scripts/database" stop "$databases_folder/postgres" || true
+  "$root/scripts/database" stop "$databases_folder/mysql" || true
+  rm -rf "$databases_folder"
+} >&2
+
+# Exports TEST_DATABASES. Unless it is set, it lists SQLite, and a PostgreSQL and a MariaDB that last until exit.
+provide_databases() {
+  if [[ -z ${TEST_DATABASES:-} ]]; then
+    local engine
+    databases_folder=$(mktemp -d -t laisee-test.XXXXXX)
+    trap stop_databases EXIT
+    chmod o+x "$databases_folder"
+    TEST_DATABASES=sqlite
+    for engine in postgres mysql; do
+      TEST_DATABASES+=" $("$root/scripts/database" start "$engine" "$databases_folder/$engine" --max-connections=300)"
+    done
+  fi
+  export TEST_DATABASES
+}

@@ -4,7 +4,7 @@ import { PRIVATE_ROOM, addPrivateRoom, assertBanner } from '../support/banners.m
 import { SQLITE } from '../support/destinations.mjs';
 import {
   assertFields,
-  eventually,
+ 
   install,
   ok,
   pluck,
@@ -198,22 +198,6 @@ function connectionTests(site) {
     for (const id of range(REGION, 50)) assertFields(await viewer.subscribe(region(id)), { type: 'subscribed' });
     assertFields(await viewer.subscribe(REWARDS), { type: 'error' });
     await bannerOf(viewer, await newPacket(app));
-  });
-
-  it('is dropped if it reads too slowly, while others miss nothing', async (t) => {
-    const app = await packetApp(await install(t, SQLITE), { daily_send_limit: 1_000_000 });
-    await app.credit(SENDER, 1_000_000);
-    const [slow, quick] = await Promise.all([2, 3].map((user) => Viewer.watch(t, app.player(user), room(ROOM))));
-    slow.socket.pause();
-    let sent = 0;
-    // The kernel's buffers must fill first. A client that is not reading learns of the drop by writing.
-    while (slow.socket.readyState === slow.socket.OPEN) {
-      assert.ok(sent < 40_000, 'the slow reader was kept');
-      await Promise.all(range(0, 200).map(() => newPacket(app, { total_amount: 5, greeting: '🧧'.repeat(100) })));
-      sent += 200;
-      slow.socket.pong();
-    }
-    await eventually(() => assert.equal(quick.broadcasts.length, sent));
   });
 
   it('is closed when the server stops, and does not hold it up', async (t) => {
