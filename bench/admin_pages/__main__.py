@@ -4,102 +4,89 @@ TEST_BINARY names a laisee to use instead of building one. TMPDIR (default /var/
 """
 
 import argparse
-import os
 import secrets
-import sqlite3
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from pathlib import Path
 
-from harness.laisee import Laisee, binary
-from harness.processes import HOST, free_port, scratch_folder, serving
+from admin_pages.fill import DAY_MS, FIRST_BATCH, HISTORY_MS, fill
+from admin_pages.pages import ADMIN, PACKETS, first_pages, time_page
+from harness.laisee import Laisee, new_installation
+from harness.results import markdown
 from harness.stopping import stoppable
 from packets import positive
 
-ADMIN = "/api/v1/admin/"
-PACKETS = "activity/red-packets"
-DAY_MS = 86_400_000
-HISTORY_MS = 30 * DAY_MS
-ID_EPOCH_MS = 1_577_836_800_000
-ACCOUNTS_MAX = 1_000_000
-REPEATS = 3
-
-# Their tables are not filled.
-EMPTY_PAGES = ["gift-codes/batches", "gift-codes/redemptions", "gift-codes/blocks", "alerts", "destinations",
-               "payouts", "rooms", "operators", "audit-log", "tasks/definitions", "tasks/stages", "tasks/stats",
-               "tasks/daily-progress", "tasks/onboarding-progress", "tasks/reset-log", "tasks/revenue"]
+ENTRIES_MIN = 100
 
 
-@contextmanager
-def laisee_in(folder: Path, admin_key: str) -> Iterator[Laisee]:
-    env = {name: value for name, value in os.environ.items() if not name.startswith("LAISEE_")}
-    port = free_port()
-    command = [binary(), "serve", "--data", folder, "--listen", f"{HOST}:{port}"]
-    with serving(command, port, {**env, "LAISEE_ADMIN_KEY": admin_key}) as node:
-        yield Laisee([node], admin_key)
+def configure(laisee: Laisee) -> None:
+    """Makes the few rows that hold an operator's settings."""
+    laisee.call("PUT", f"{ADMIN}assets/GEM", paid_out=True)
+    laisee.call("POST", f"{ADMIN}tasks/stages", stage=1, name="Welcome", crystal_reward=20)
+    for number in range(10):
+        laisee.call("POST", f"{ADMIN}tasks/definitions", task_key=f"task_{number}", task_type="daily", name="Watch",
+                    crystal_reward=20, exp_reward=20)
+    for source in ("codes", "tasks", "house_packets", "grants"):
+        laisee.call("POST", f"{ADMIN}budgets", asset="COIN", source=source, period="daily", limit=10**9)
 
 
-def fill(file: Path, entries: int, packets: int, start_ms: int) -> None:
-    values = {"entries": entries, "packets": packets, "others": max(1, min(ACCOUNTS_MAX, entries // 10) - 1),
-              "start_ms": start_ms, "start_id": (start_ms - ID_EPOCH_MS) * 1000 * 4096,
-              "entry_us": HISTORY_MS * 1000 // entries, "packet_us": HISTORY_MS * 1000 // packets}
-    with closing(sqlite3.connect(file)) as database:
-        # Indexes that fit in the cache fill far sooner.
-        database.executescript("PRAGMA synchronous = OFF; PRAGMA cache_size = -500000")
-        for statement in Path(__file__).with_name("fill.sql").read_text().split(";\n\n"):
-            with database:
-                database.execute(statement, values)
-        counts = [f"{database.execute(f'SELECT count(*) FROM {table}').fetchone()[0]:,} {table}"
-                  for table in ("entries", "accounts", "packets")]
-    print(f"{', '.join(counts)}, over 30 days. The rows are synthetic, so the books are not audited.\n")
-
-
-def full_pages(laisee: Laisee, start_ms: int) -> list[str]:
+def filtered_pages(laisee: Laisee, now_ms: int) -> list[str]:
     packet = laisee.call("GET", ADMIN + PACKETS)["packets"][0]["packet_id"]
     transaction = laisee.call("GET", f"{ADMIN}users/2/wallet/entries")["items"][0]["transaction_id"]
-    last_week = f"created_start_ms={start_ms + HISTORY_MS - 7 * DAY_MS}"
-    filters = ["page=500", "sender_user_id=1", "sender_user_id=3", "room_id=room-0", "room_id=room-3", "region_id=3",
-               "packet_type=delayed", "packet_type=lottery", "status=active", "status=finished", "status=expired",
-               "status=refunded", last_week, f"created_start_ms={start_ms}&created_end_ms={start_ms + DAY_MS}",
-               f"{last_week}&region_id=3&status=refunded", f"packet_id={packet}"]
-    user_pages = ["wallet", "wallet/entries", "wallet/entries?asset=COIN", "wallet/entries?page=500", "red-packets/won"]
-    return ["overview", "assets", PACKETS, *(f"{PACKETS}?{query}" for query in filters), f"{PACKETS}/{packet}",
-            *(f"users/{user}/{page}" for user in (1, 2) for page in user_pages),
-            f"wallet/entries?transaction_id={transaction}"]
-
-
-def report(laisee: Laisee, title: str, pages: list[str]) -> None:
-    print(f"| Slowest ms | Fastest ms | {title} |\n|---:|---:|---|")
-    for page in pages:
-        times = []
-        for _ in range(REPEATS):
-            started = time.perf_counter()
-            laisee.call("GET", ADMIN + page)
-            times.append((time.perf_counter() - started) * 1000)
-        print(f"| {max(times):10,.1f} | {min(times):10,.1f} | {page} |", flush=True)
-    print()
+    big_batch, small_batch = (f"gcb_{FIRST_BATCH + place:016x}" for place in (0, 1))
+    start_ms = now_ms - HISTORY_MS
+    last_week = f"created_start_ms={now_ms - 7 * DAY_MS}"
+    searches = ["page=500", last_week, f"created_start_ms={start_ms}&created_end_ms={start_ms + DAY_MS}"]
+    whole_range = f"start_ms={start_ms}&end_ms={now_ms}"
+    filters = {
+        PACKETS: [*searches, "sender_user_id=1", "sender_user_id=3", "room_id=room-0", "room_id=room-3", "region_id=3",
+                  "packet_type=delayed", "packet_type=lottery", "funding=house", "status=active", "status=finished",
+                  "status=expired", "status=refunded", f"{last_week}&region_id=3&status=refunded",
+                  f"packet_id={packet}"],
+        "users/1/wallet/entries": ["asset=COIN", "page=500", "page=20000"],
+        "users/1/red-packets/won": ["page=500", "page=20000"],
+        "wallet/entries": [f"transaction_id={transaction}"],
+        "statement": [whole_range, time.strftime("month=%Y-%m&time_zone=Asia/Shanghai", time.gmtime(start_ms / 1000))],
+        "payouts": ["page=500", "status=pending", "status=delivered", "status=failed", "user_id=1", "user_id=3",
+                    "asset=GEM"],
+        "gift-codes/batches": ["status=disabled", "scheme=sequence"],
+        "gift-codes/redemptions": [*searches, f"batch_id={big_batch}", f"batch_id={small_batch}", "user_id=1",
+                                   "user_id=3", "channel=channel-3", "address=10.0.3.1", "device_id=device-3"],
+        "tasks/daily-progress": ["page=500", "user_id=3", "star_id=3", "task_key=task_3", "status=claimed"],
+        "tasks/onboarding-progress": ["page=500", "user_id=3", "current_stage=1", "status=completed"],
+        "tasks/stats": [whole_range, f"{whole_range}&star_id=3"],
+        "tasks/revenue": [*searches, "user_id=1", "user_id=3", "star_id=3", "status=claimable", "status=claimed",
+                          "status=failed"],
+        "audit-log": [*searches, "actor=operator-10", "operation=Adjust", "request_id=request-10"],
+        "approvals": ["status=pending"],
+        "grants": ["kind=users"],
+        "alerts": ["kind=budget_low"],
+    }
+    return [f"{PACKETS}/{packet}", "users/2/wallet", "users/2/wallet/entries", "users/2/red-packets/won",
+            *(f"gift-codes/batches/{batch}/statistics" for batch in (big_batch, small_batch)),
+            *(f"{page}?{query}" for page, queries in filters.items() for query in queries)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run-console", description=__doc__)
     parser.add_argument("--entries", type=positive, default=10_000_000,
-                        help="with an account for every ten, up to a million accounts (default: 10000000)")
-    parser.add_argument("--packets", type=positive, default=1_000_000, help="default: 1000000")
+                        help="with an account for every ten (default: 10000000)")
+    parser.add_argument("--rows", type=positive, default=1_000_000,
+                        help="of packets, redemptions, payouts, and each of the tasks' tables (default: 1000000)")
     options = parser.parse_args()
-    if options.entries < 2:
-        parser.error("--entries must be 2 or more")
+    if options.entries < ENTRIES_MIN:
+        parser.error(f"--entries must be {ENTRIES_MIN} or more")
 
-    admin_key = secrets.token_hex(32)
-    start_ms = int(time.time() * 1000) - HISTORY_MS
-    with stoppable(), scratch_folder() as folder:
-        # The first start makes the tables and the app.
-        with laisee_in(folder, admin_key) as laisee:
-            laisee.call("GET", ADMIN + "app")
-        fill(folder / "laisee.db", options.entries, options.packets, start_ms)
-        with laisee_in(folder, admin_key) as laisee:
-            report(laisee, "Over full tables (user 1 and room-0 have a tenth of the rows)", full_pages(laisee, start_ms))
-            report(laisee, "Over empty tables", EMPTY_PAGES)
+    now_ms = time.time_ns() // 10**6
+    with stoppable(), new_installation(None, secrets.token_hex(32)) as installation:
+        with installation.serve() as laisee:
+            configure(laisee)
+        fill(installation.folder / "laisee.db", options.entries, options.rows, now_ms)
+        with installation.serve() as laisee:
+            timings = [time_page(laisee, page) for page in first_pages() + filtered_pages(laisee, now_ms)]
+    print(markdown(["Page", "Slowest ms", "Fastest ms", "Rows found"],
+                   [[each.page, f"{each.slowest * 1000:,.1f}", f"{each.fastest * 1000:,.1f}",
+                     "-" if each.total is None else f"{each.total:,}"] for each in sorted(timings, reverse=True)]))
+    print("\nUser 1 and room-0 have a tenth of the rows, and the first batch half the redemptions. "
+          "The rows are synthetic, so the books are not audited.")
 
 
 main()

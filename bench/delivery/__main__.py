@@ -31,7 +31,6 @@ def parse_options() -> argparse.Namespace:
 
     grpc = commands.add_parser("grpc", parents=[claims], help=protocols.__doc__)
     grpc.add_argument("--workload", choices=WORKLOADS, default="hot", help="default: hot")
-    grpc.add_argument("--channels", type=positive, default=4, help="connections that gRPC's claims share (default: 4)")
     grpc.set_defaults(measure=protocols.measure)
 
     dead = commands.add_parser("backlog", parents=[claims], help=backlog.__doc__)

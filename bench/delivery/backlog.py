@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-from delivery.load import http_load, packet_node, resident_mb, time_claims, token_file
+from delivery.load import http_load, packet_node, time_claims, token_file
 from harness.laisee import Laisee
 from harness.processes import HOST
 
@@ -51,7 +51,7 @@ def measure(options: argparse.Namespace) -> None:
             waiting = destination["lag"] + destination["failure_count"]
             rate = claim_rate(burdened, plain, tokens, options)
             plain_rate = claim_rate(plain, burdened, tokens, options)
-            figures = (waiting, rate, plain_rate, resident_mb(burdened), resident_mb(plain))
+            figures = (waiting, rate, plain_rate, burdened.nodes[0].resident_mb(), plain.nodes[0].resident_mb())
             print("|", " | ".join(f"{figure:,.0f}" for figure in figures), "|", flush=True)
             if waiting >= options.events:
                 ratios.append(rate / plain_rate)

@@ -1,15 +1,14 @@
 """A node that takes packets, and runs of claims against it."""
 
 import argparse
-import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from baseline.claims import WORKLOADS, token
 from contenders import JWT_SECRET, USER_COUNT, Contender, allow_packets
-from harness.databases import ENGINES, database_server
+from harness.databases import server_for
 from harness.laisee import Laisee, audited_laisee
 from harness.processes import ROOT, Command, scratch_folder
 from harness.wrk import run_wrk
@@ -21,9 +20,7 @@ Load = Callable[[Path, int], Any]
 
 @contextmanager
 def packet_node(engine: str, flags: Command = ()) -> Iterator[Laisee]:
-    with ExitStack() as stack:
-        database = stack.enter_context(database_server(engine)) if engine in ENGINES else None
-        laisee = stack.enter_context(audited_laisee(database, 1, JWT_SECRET, flags))
+    with server_for(engine) as database, audited_laisee(database, 1, JWT_SECRET, flags) as laisee:
         allow_packets(laisee)
         yield laisee
 
@@ -56,8 +53,3 @@ def time_claims(laisee: Laisee, load: Load, options: argparse.Namespace) -> Any:
     if flaw:
         raise SystemExit(f"A run did not count: {flaw}")
     return report
-
-
-def resident_mb(laisee: Laisee) -> float:
-    status = Path(f"/proc/{laisee.nodes[0].process.pid}/status").read_text()
-    return int(re.findall(r"VmRSS:\s*(\d+) kB", status)[0]) * 1024 / 1e6

@@ -1,4 +1,4 @@
-"""Times generating, exporting or redeeming gift codes, on one node.
+"""Times generating and exporting gift codes, on one node.
 
 TEST_BINARY names a laisee to use instead of building one. TMPDIR (default /var/tmp) chooses the disk.
 """
@@ -9,31 +9,23 @@ import signal
 import socket
 import sys
 
-from gift_codes import generation, redemption
+from gift_codes import generation
 from harness.databases import ENGINES
 from harness.processes import PATIENCE_SECONDS
 from packets import positive
 
 
 def parse_options() -> argparse.Namespace:
-    common = argparse.ArgumentParser(add_help=False)
-    common.add_argument("--database", choices=("sqlite", *ENGINES), default="sqlite", help="default: sqlite")
-    common.add_argument("--schemes", nargs="+", choices=("random", "encoded", "sequence"),
-                        default=["random", "sequence"], help="default: random sequence")
     parser = argparse.ArgumentParser(prog="bench/run-codes", description=__doc__)
     commands = parser.add_subparsers(required=True, dest="command")
 
-    generate = commands.add_parser("generate", parents=[common], help=generation.__doc__)
+    generate = commands.add_parser("generate", help=generation.__doc__)
+    generate.add_argument("--database", choices=("sqlite", *ENGINES), default="sqlite", help="default: sqlite")
+    generate.add_argument("--schemes", nargs="+", choices=("random", "encoded", "sequence"),
+                          default=["random", "sequence"], help="default: random sequence")
     generate.add_argument("--count", type=positive, default=1_000_000, help="codes in the batch (default: 1000000)")
     generate.add_argument("--claim-rate", type=positive, default=500, help="claims a second meanwhile (default: 500)")
     generate.set_defaults(measure=generation.measure)
-
-    redeem = commands.add_parser("redeem", parents=[common], help=redemption.__doc__)
-    redeem.add_argument("--count", type=positive, help="single-use codes for a run (default: 50000 for each second)")
-    redeem.add_argument("--rounds", type=positive, default=3, help="how many times each load runs (default: 3)")
-    redeem.add_argument("--seconds", type=positive, default=5, help="how long each run lasts (default: 5)")
-    redeem.add_argument("--connections", type=positive, default=256, help="requests in flight (default: 256)")
-    redeem.set_defaults(measure=redemption.measure, workload="hot")
     return parser.parse_args()
 
 

@@ -1,13 +1,11 @@
 """An operator's calls on a batch."""
 
-import http.client
 import time
 import uuid
 from collections.abc import Iterator
-from contextlib import closing
 
 from harness.laisee import Laisee
-from harness.processes import HOST, PATIENCE_SECONDS
+from harness.processes import PATIENCE_SECONDS
 
 BATCHES = "/api/v1/admin/gift-codes/batches"
 
@@ -30,10 +28,4 @@ def generate(laisee: Laisee, **terms: object) -> str:
 
 def export(laisee: Laisee, route: str) -> Iterator[bytes]:
     """The batch's CSV file, in pieces."""
-    with closing(http.client.HTTPConnection(HOST, laisee.nodes[0].port)) as connection:
-        connection.request("GET", f"{route}/codes.csv", headers={"Authorization": f"Bearer {laisee.admin_key}"})
-        response = connection.getresponse()
-        if response.status != 200:
-            raise SystemExit(f"The export failed: {response.read().decode()}")
-        while piece := response.read(1 << 16):
-            yield piece
+    return laisee.download(f"{route}/codes.csv")

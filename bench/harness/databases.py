@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from urllib.parse import SplitResult, urlsplit
 
@@ -21,13 +21,18 @@ class DatabaseServer:
     def engine(self) -> str:
         return self.account.scheme
 
-    def execute(self, sql: str) -> None:
+    def execute(self, sql: str) -> str:
         if self.engine == "postgres":
-            run(["psql", "--no-psqlrc", self.account.geturl(), "--command", sql])
-        else:
-            run(["mariadb", "--no-defaults", f"--host={HOST}", f"--port={self.account.port}",
-                 f"--user={self.account.username}", "--execute", sql],
-                {**os.environ, "MYSQL_PWD": self.account.password or ""})
+            return run(["psql", "--no-psqlrc", "--tuples-only", self.account.geturl(), "--command", sql])
+        return run(["mariadb", "--no-defaults", f"--host={HOST}", f"--port={self.account.port}",
+                    f"--user={self.account.username}", "--skip-column-names", "--execute", sql],
+                   {**os.environ, "MYSQL_PWD": self.account.password or ""})
+
+    def stored_bytes(self) -> int:
+        """The size of the files of the database that `empty_database` made."""
+        return int(self.execute(
+            "SELECT pg_database_size('bench')" if self.engine == "postgres" else
+            "SELECT SUM(file_size) FROM information_schema.innodb_sys_tablespaces WHERE name LIKE 'bench/%'"))
 
     @contextmanager
     def empty_database(self) -> Iterator[str]:
@@ -50,3 +55,8 @@ def database_server(engine: str, latency_ms: float = 0) -> Iterator[DatabaseServ
             proxy = [go_program("delay"), "-listen", port, "-target", account.port, "-round-trip", f"{latency_ms}ms"]
             stack.enter_context(serving(proxy, port))
         yield DatabaseServer(account, port)
+
+
+def server_for(engine: str) -> AbstractContextManager[DatabaseServer | None]:
+    """SQLite needs none."""
+    return database_server(engine) if engine in ENGINES else nullcontext()

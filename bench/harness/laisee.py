@@ -1,4 +1,4 @@
-"""A new installation of laisee with default settings, audited when it has stopped."""
+"""An installation of laisee with default settings, and calls to it."""
 
 import functools
 import http.client
@@ -14,6 +14,8 @@ from typing import Any
 from harness.databases import DatabaseServer
 from harness.processes import HOST, ROOT, Command, Server, free_port, run, scratch_folder, serving
 
+ADMIN_KEY = secrets.token_hex(32)
+
 
 @functools.cache
 def binary() -> Path:
@@ -25,35 +27,81 @@ def binary() -> Path:
 
 @dataclass(frozen=True)
 class Laisee:
+    """Its calls go to server and admin routes on the first node."""
+
     nodes: list[Server]
-    admin_key: str
 
     def call(self, method: str, path: str, **body: object) -> Any:
-        """Calls a server or admin route on the first node, and returns the answer's data."""
+        """Returns the answer's data."""
+        with self._answer(method, path, json.dumps(body).encode() if body else None) as answer:
+            return json.load(answer)["data"]
+
+    def upload(self, path: str, csv: bytes) -> Any:
+        with self._answer("POST", path, csv, "text/csv") as answer:
+            return json.load(answer)["data"]
+
+    def download(self, path: str) -> Iterator[bytes]:
+        with self._answer("GET", path, None) as answer:
+            while piece := answer.read(1 << 16):
+                yield piece
+
+    @contextmanager
+    def _answer(self, method: str, path: str, body: bytes | None,
+                content_type: str = "application/json") -> Iterator[http.client.HTTPResponse]:
         with closing(http.client.HTTPConnection(HOST, self.nodes[0].port)) as connection:
-            connection.request(method, path, json.dumps(body).encode() if body else None,
-                               {"Authorization": f"Bearer {self.admin_key}", "Content-Type": "application/json"})
-            answer = json.load(connection.getresponse())
-        if answer["code"] != "OK":
-            raise SystemExit(f"{method} {path} failed: {answer}")
-        return answer["data"]
+            connection.request(method, path, body,
+                               {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": content_type})
+            answer = connection.getresponse()
+            if answer.status != 200:
+                raise SystemExit(f"{method} {path} failed: {answer.read().decode()}")
+            yield answer
+
+
+@dataclass(frozen=True)
+class Installation:
+    folder: Path
+    jwt_secret: str
+    # Without one it uses SQLite, and keeps its master key in the folder.
+    database_url: str = ""
+    master_key: str = ""
+
+    @property
+    def env(self) -> dict[str, str]:
+        settings = {"LAISEE_ADMIN_KEY": ADMIN_KEY, "LAISEE_JWT_SECRET": self.jwt_secret,
+                    "LAISEE_DATABASE": self.database_url, "LAISEE_MASTER_KEY": self.master_key}
+        return ({name: value for name, value in os.environ.items() if not name.startswith("LAISEE_")}
+                | {name: value for name, value in settings.items() if value})
+
+    def run(self, *arguments: object) -> None:
+        """Runs one of laisee's commands. An audit that fails ends the benchmark."""
+        run([binary(), *arguments, "--data", self.folder], self.env)
+
+    @contextmanager
+    def serve(self, node_count: int = 1, flags: Command = ()) -> Iterator[Laisee]:
+        with ExitStack() as running:
+            nodes = []
+            for _ in range(node_count):
+                port = free_port()
+                command = [binary(), "serve", "--data", self.folder, "--listen", f"{HOST}:{port}", *flags]
+                nodes.append(running.enter_context(serving(command, port, self.env)))
+            yield Laisee(nodes)
+
+
+@contextmanager
+def new_installation(database: DatabaseServer | None, jwt_secret: str) -> Iterator[Installation]:
+    with scratch_folder() as folder:
+        if database:
+            with database.empty_database() as url:
+                yield Installation(folder, jwt_secret, url, secrets.token_hex(32))
+        else:
+            yield Installation(folder, jwt_secret)
 
 
 @contextmanager
 def audited_laisee(database: DatabaseServer | None, node_count: int, jwt_secret: str,
                    flags: Command = ()) -> Iterator[Laisee]:
-    """Without a database server it uses SQLite. Books that do not balance end the benchmark."""
-    admin_key = secrets.token_hex(32)
-    env = {name: value for name, value in os.environ.items() if not name.startswith("LAISEE_")}
-    env.update(LAISEE_ADMIN_KEY=admin_key, LAISEE_JWT_SECRET=jwt_secret, LAISEE_MASTER_KEY=secrets.token_hex(32))
-    with scratch_folder() as folder, ExitStack() as storage:
-        if database:
-            env["LAISEE_DATABASE"] = storage.enter_context(database.empty_database())
-        with ExitStack() as running:
-            nodes = []
-            for index in range(node_count):
-                port = free_port()
-                command = [binary(), "serve", "--data", folder / str(index), "--listen", f"{HOST}:{port}", *flags]
-                nodes.append(running.enter_context(serving(command, port, env)))
-            yield Laisee(nodes, admin_key)
-        run([binary(), "audit", "--data", folder / "0"], env)
+    """A new installation, audited when it has stopped."""
+    with new_installation(database, jwt_secret) as installation:
+        with installation.serve(node_count, flags) as laisee:
+            yield laisee
+        installation.run("audit")

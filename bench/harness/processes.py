@@ -7,7 +7,7 @@ import socket
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,12 @@ def run(command: Command, env: Mapping[str, str] | None = None) -> str:
     if result.returncode != 0:
         raise SystemExit(f"{command[0]} ended with status {result.returncode}\n{result.stdout}")
     return result.stdout
+
+
+def seconds_of(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
 
 
 @functools.cache
@@ -59,8 +65,14 @@ class Server:
 
     def peak_memory_mb(self) -> float:
         """The most that was ever resident; 0 once the process has ended."""
-        peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())
-        return int(peak[1]) * 1024 / 1e6 if peak else 0
+        return self._memory_mb("VmHWM")
+
+    def resident_mb(self) -> float:
+        return self._memory_mb("VmRSS")
+
+    def _memory_mb(self, figure: str) -> float:
+        found = re.search(rf"{figure}:\s*(\d+) kB", Path(f"/proc/{self.process.pid}/status").read_text())
+        return int(found[1]) * 1024 / 1e6 if found else 0
 
 
 @contextmanager

@@ -61,10 +61,13 @@ def row(series: Series, results: Sequence[Series]) -> list[str]:
 
 
 def table(results: Sequence[Series]) -> str:
-    """Markdown that also reads well in a terminal."""
     heading = ["Workload", "Design", "Answers/s", "Ratio", "p50 ms", "p99 ms", "Peak MB", "Runs counted"]
-    text_columns = 2
-    rows = [heading, *(row(series, results) for series in best_tunings(results))]
+    return markdown(heading, [row(series, results) for series in best_tunings(results)], text_columns=2)
+
+
+def markdown(heading: list[str], body: list[list[str]], text_columns: int = 1) -> str:
+    """A table that also reads well in a terminal."""
+    rows = [heading, *body]
     widths = [max(map(len, column)) for column in zip(*rows)]
     rows.insert(1, ["-" * (width - 1) + ("-" if i < text_columns else ":") for i, width in enumerate(widths)])
     return "\n".join(

@@ -9,7 +9,7 @@ import os
 from harness.databases import ENGINES
 from harness.stopping import stoppable
 from packets import positive
-from tasks import history, rates, turn
+from tasks import history, turn
 
 
 def parse_options() -> argparse.Namespace:
@@ -25,11 +25,6 @@ def parse_options() -> argparse.Namespace:
 
     parser = argparse.ArgumentParser(prog="bench/run-tasks", description=__doc__)
     commands = parser.add_subparsers(required=True, dest="command")
-
-    command = commands.add_parser("rates", parents=[anywhere], help=rates.__doc__)
-    command.add_argument("--rounds", type=positive, default=3, help="runs to take the median of (default: 3)")
-    command.add_argument("--seconds", type=positive, default=5, help="length of a run of packet claims (default: 5)")
-    command.set_defaults(measure=rates.measure, workload="hot")
 
     command = commands.add_parser("turn", parents=[paced], help=turn.measure_turn.__doc__)
     command.set_defaults(measure=turn.measure_turn)

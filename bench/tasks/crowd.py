@@ -13,7 +13,7 @@ from typing import Any
 from baseline.claims import token
 from contenders import JWT_SECRET
 from delivery.load import packet_node
-from harness.laisee import Laisee
+from harness.laisee import ADMIN_KEY, Laisee
 from harness.processes import scratch_folder
 from harness.wrk import run_wrk
 
@@ -69,7 +69,7 @@ class Crowd:
         return Callers.write(self.folder / "players", [f"{user} {token(JWT_SECRET, user)}" for user in ids])
 
     def backend(self, ids: range) -> Callers:
-        return Callers.write(self.folder / "backend", [f"{ids[0]} {self.laisee.admin_key}", *map(str, ids[1:])])
+        return Callers.write(self.folder / "backend", [f"{ids[0]} {ADMIN_KEY}", *map(str, ids[1:])])
 
     def everyone(self) -> Callers:
         return self.backend(range(1, self.options.users + 1))

@@ -1,0 +1,1 @@
+"""The benchmarks of every operation, on small and large data sets."""
