@@ -2,17 +2,30 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { REWARDS, create, importedBatch, newBatch, redeem } from '../support/codes.mjs';
+import { adjust, coinGrant, held, inAnHour, newRain, requireApproval, setBudget } from '../support/controls.mjs';
 import { LOOPBACK, addWebhook } from '../support/destinations.mjs';
-import { command, forEachDatabase, install, listRoutes, newSecret, ok, pluck, sleepPast, toJson } from '../support/index.mjs';
+import {
+  command,
+  forEachDatabase,
+  install,
+  listRoutes,
+  newSecret,
+  ok,
+  pluck,
+  sleepPast,
+  toJson,
+} from '../support/index.mjs';
 import * as people from '../support/operators.mjs';
 import { ROOM, SENDER, configure, newPacket } from '../support/packets.mjs';
-import { ASSET, TAKES_PAYOUTS, payoutShows, reward } from '../support/payouts.mjs';
-import { answerWith } from '../support/receiver.mjs';
+import { failedPayout } from '../support/payouts.mjs';
 import { define } from '../support/tasks.mjs';
 
 const ADMIN = '/api/v1/admin/';
 const BATCH = 'gift-codes/batches/{batch_id}';
 const MARK = 'furnished';
+
+const THIS_CENTURY = '?first_day=2000-01-01&last_day=2099-12-31';
+const QUERIES = { 'GET statement': THIS_CENTURY, 'GET wallet/entries.csv': THIS_CENTURY };
 
 const NOT_WALKED = {
   [`POST ${BATCH}/rollback/preview`]: 'changes nothing',
@@ -21,10 +34,13 @@ const NOT_WALKED = {
   'POST tasks/revenue/{revenue_id}/reissue': 'needs failed revenue: tasks-revenue.test.mjs finds its record',
 };
 
-async function failedPayout(t, app) {
-  await ok(app.admin.put(`assets/${ASSET}`, { paid_out: true, scoped: true }));
-  await addWebhook(t, app, { ...TAKES_PAYOUTS, answer: answerWith(500), retry_seconds: [1] });
-  return payoutShows(app, await reward(app), { status: 'failed' });
+/** Two pending approvals' ids. Approvals are off again afterwards. */
+async function pendingApprovals(app) {
+  await requireApproval(app, 0);
+  const ask = (delta) => held(adjust(app.admin, delta, { reason: MARK }));
+  const ids = [await ask(1), await ask(2)];
+  await ok(app.admin.put('approvals/config', { enabled: false }));
+  return ids;
 }
 
 /** Gives the app one of each thing that a route can name, with MARK in its texts. */
@@ -36,26 +52,33 @@ async function furnish(t, app) {
   const batch = await newBatch(app, { name: MARK });
   await ok(redeem(app.player(SENDER), batch.codes[0]));
   const tokenKey = await ok(app.admin.post('token-keys', { algorithm: 'HS256', key: newSecret(), name: MARK }));
+  const [approval_id, unwantedApproval] = await pendingApprovals(app);
   return {
+    unwantedApproval,
+    unwantedGrant: await coinGrant(app, [SENDER], 2),
     url: hook.url,
     code: batch.codes[1],
     draft: (await ok(create(app, { draft: true, count: 5 }))).batch,
     imported: await importedBatch(app),
     tokenKey: tokenKey.key,
     ids: {
+      approval_id,
       batch_id: batch.batch_id,
+      budget_id: (await setBudget(app, 'codes', 1000)).budget_id,
       definition_id: (await define(app, MARK)).definition_id,
       destination_id: hook.destination_id,
+      grant_id: (await coinGrant(app, [SENDER], 1)).grant_id,
       key_id: (await app.newKey(['view'])).key_id,
       name: await people.addOperator(app, 'viewer'),
       packet_id: (await newPacket(app, { greeting: MARK })).packet_id,
       payout_id: (await failedPayout(t, app)).payout_id,
+      rain_id: (await newRain(app, { greeting: MARK, open_at_ms: inAnHour() })).rain_id,
     },
   };
 }
 
 /** Each route's `[body, ids]`, in an order in which all succeed. `ids` replace the usual ones in its path. */
-const validRequests = ({ url, code, draft, imported, tokenKey }) => ({
+const validRequests = ({ url, code, draft, imported, tokenKey, unwantedApproval, unwantedGrant }) => ({
   'POST apps': [{ app_code: 'another' }],
   'PUT app': [{ name: 'Live' }],
   'POST token-keys': [{ algorithm: 'HS256', key: newSecret() }],
@@ -88,6 +111,8 @@ const validRequests = ({ url, code, draft, imported, tokenKey }) => ({
   'DELETE destinations/{destination_id}': [],
 
   'PUT activity/red-packets/config': [{ daily_send_limit: 9 }],
+  'POST house-packets': [command({ room_ids: [ROOM], total_amount: 5, packet_count: 5 })],
+  'POST house-packets/{rain_id}/cancel': [{}],
   'PUT rooms/{room_id}': [{ members_only: true }],
   'PUT rooms/{room_id}/members/{user_id}': [{}],
   'DELETE rooms/{room_id}/members/{user_id}': [],
@@ -103,9 +128,19 @@ const validRequests = ({ url, code, draft, imported, tokenKey }) => ({
 
   'POST wallet/adjust': [command({ user_id: 1, asset: 'COIN', delta: 5, reason: 'goodwill' })],
   'PUT users/{user_id}': [{ frozen: true }],
+  'POST users/{user_id}/close': [{ reason: 'asked to' }, { user_id: 9 }],
   'PUT assets/{asset}': [{}, { asset: 'GEM' }],
   'POST payouts/{payout_id}/reissue': [{ reason: 'the service is back' }],
   'POST audit': [{}],
+
+  'POST grants': ['user_id,asset,amount\n1,COIN,3'],
+  'POST grants/{grant_id}/run': [{}],
+  'DELETE grants/{grant_id}': [undefined, unwantedGrant],
+  'POST budgets': [{ asset: 'COIN', source: 'tasks', period: 'daily', limit: 5 }],
+  'DELETE budgets/{budget_id}': [],
+  'PUT approvals/config': [{ threshold: 5 }],
+  'POST approvals/{approval_id}/approve': [{}],
+  'POST approvals/{approval_id}/reject': [{}, { approval_id: unwantedApproval }],
 
   'POST session': [{ name: 'first', password: people.PASSWORD }],
   'POST session/password': [{ password: people.PASSWORD, new_password: people.NEW_PASSWORD }],
@@ -115,7 +150,7 @@ const validRequests = ({ url, code, draft, imported, tokenKey }) => ({
 /** A parameter that `ids` lacks is 1. */
 function call(client, route, usualIds, [body, ids] = []) {
   const [method, template] = route.split(' ');
-  const path = template.replace(/{(\w+)}/g, (_, name) => ids?.[name] ?? usualIds[name] ?? 1);
+  const path = template.replace(/{(\w+)}/g, (_, name) => ids?.[name] ?? usualIds[name] ?? 1) + (QUERIES[route] ?? '');
   return client.with(typeof body === 'string' ? { 'content-type': 'text/csv' } : {}).request(method, path, body);
 }
 
@@ -149,7 +184,10 @@ forEachDatabase('every admin route', (database) => {
     for (const [route, request] of Object.entries(requests)) {
       await findRecord(route, await call(owner, route, things.ids, request));
     }
-    assert.deepEqual(actors, Object.fromEntries(Object.keys(actors).map((route) => [route, ['operator:first']])));
+    const expected = Object.fromEntries(Object.keys(actors).map((route) => [route, ['operator:first']]));
+    // The call that an approval carries out is recorded too, as its own caller's.
+    expected['POST approvals/{approval_id}/approve'].unshift('admin-key');
+    assert.deepEqual(actors, expected);
   });
 
   it("keeps an app's things from an owner who is limited to another", async (t) => {

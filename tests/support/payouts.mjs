@@ -1,6 +1,8 @@
 // The steps of a payout's life.
 import assert from 'node:assert/strict';
 import { ok } from './client.mjs';
+import { addWebhook } from './destinations.mjs';
+import { answerWith } from './receiver.mjs';
 import { assertFields } from './values.mjs';
 import { eventually } from './waiting.mjs';
 
@@ -35,6 +37,13 @@ export function payoutShows(app, { payout_id }, fields) {
     return payout;
   };
   return eventually(look, { timeoutMs: 60_000 });
+}
+
+/** Makes ASSET paid out to a receiver that refuses it, and returns a payout of 50 that has failed. */
+export async function failedPayout(t, app) {
+  await ok(app.admin.put(`assets/${ASSET}`, { paid_out: true, scoped: true }));
+  await addWebhook(t, app, { ...TAKES_PAYOUTS, answer: answerWith(500), retry_seconds: [1] });
+  return payoutShows(app, await reward(app), { status: 'failed' });
 }
 
 /** Calls reissue or mark-delivered. Returns the raw answer. */
