@@ -11,6 +11,9 @@
 // HTTP as the rest of laisee sees it, without the library behind it.
 namespace laisee::api {
 
+// Anyone may send this much.
+inline constexpr std::size_t kSmallBodyBytes = std::size_t{64} * 1024;
+
 // Only the headers that laisee reads are kept. Each is empty if it was not sent.
 struct HttpRequest {
   std::string method;
@@ -90,7 +93,7 @@ class HttpHandler {
  public:
   virtual ~HttpHandler() = default;
   virtual void handle(const ExchangePtr& exchange) = 0;
-  // Asked before a large body is read.
+  // Asked before a body of more than kSmallBodyBytes is read.
   virtual std::size_t body_bytes_max(const HttpRequest& request) = 0;
   // The response for a request that cannot be read.
   virtual HttpResponse refusal(const HttpRequest& request, const Refusal& refusal) = 0;

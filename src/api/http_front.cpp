@@ -185,9 +185,11 @@ HttpResponse HttpFront::refusal(const HttpRequest& request, const Refusal& refus
 
 std::size_t HttpFront::body_bytes_max(const HttpRequest& request) {
   const Result<Target> target = router_.resolve(request.method, request.target);
-  const Field* file = target ? target->route->operation->request_shape->file : nullptr;
-  return file != nullptr && admit(authenticator_, credentials_of(request), *target->route) ? file->max_bytes()
-                                                                                           : kBodyBytesMax;
+  if (!target) return kSmallBodyBytes;
+  const Route& route = *target->route;
+  if (route.right.empty() || !admit(authenticator_, credentials_of(request), route)) return kSmallBodyBytes;
+  const Field* file = route.operation->request_shape->file;
+  return file != nullptr ? file->max_bytes() : kBodyBytesMax;
 }
 
 std::string HttpFront::cors_headers(const HttpRequest& request) const {

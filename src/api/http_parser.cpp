@@ -23,7 +23,11 @@ constexpr std::array kKeptHeaders{
     KeptHeader{"Sec-WebSocket-Version", &HttpRequest::websocket_version},
 };
 
-constexpr std::size_t kKeptBodyBytesMax = 4096;
+void reuse(std::string& text) {
+  constexpr std::size_t kKeptBytesMax = 1024;
+  text.clear();
+  if (text.capacity() > kKeptBytesMax) text.shrink_to_fit();
+}
 
 }  // namespace
 
@@ -31,15 +35,13 @@ HttpParser::HttpParser(HttpRequest& request) : request_(request) {
   header_limit(kHeaderBytesMax);
   // The limit depends on the route, so the session checks it.
   body_limit(std::numeric_limits<std::uint64_t>::max());
-  for (const KeptHeader& header : kKeptHeaders) (request_.*header.value).clear();
-  request_.method.clear();
-  request_.target.clear();
-  request_.body.clear();
-  if (request_.body.capacity() > kKeptBodyBytesMax) request_.body.shrink_to_fit();
+  for (const KeptHeader& header : kKeptHeaders) reuse(request_.*header.value);
+  for (std::string* text : {&request_.method, &request_.target, &request_.body}) reuse(*text);
 }
 
 void HttpParser::on_request_impl(boost::beast::http::verb /*verb*/, Text method, Text target, int version,
                                  Error& /*error*/) {
+  head_bytes_ += method.size() + target.size();
   request_.method.assign(method.data(), method.size());
   request_.target.assign(target.data(), target.size());
   version_ = version;
@@ -52,6 +54,7 @@ void HttpParser::on_field_impl(boost::beast::http::field /*field*/, Text name, T
     if (name.size() != header.name.size() || !boost::beast::iequals(name, header.name)) continue;
     // A repeated header means the same as one with a list.
     std::string& kept = request_.*header.value;
+    head_bytes_ += value.size();
     kept.append(kept.empty() ? "" : ",").append(value.data(), value.size());
   }
 }

@@ -14,6 +14,8 @@ class HttpParser final : public boost::beast::http::basic_parser<true> {
   explicit HttpParser(HttpRequest& request);
 
   [[nodiscard]] bool is_http_1_0() const { return version_ == 10; }
+  // How much of the request line and headers has been kept.
+  [[nodiscard]] std::size_t head_bytes() const { return head_bytes_; }
 
  private:
   using Text = boost::beast::string_view;
@@ -31,6 +33,7 @@ class HttpParser final : public boost::beast::http::basic_parser<true> {
 
   HttpRequest& request_;
   int version_ = 11;
+  std::size_t head_bytes_ = 0;
 };
 
 }  // namespace laisee::api

@@ -25,8 +25,9 @@ constexpr auto kWriteWait = 30s;
 constexpr auto kLingerMax = 3s;
 constexpr std::size_t kReadBytes = 2048;
 constexpr std::size_t kBodyReadBytes = std::size_t{16} * 1024;
-constexpr std::size_t kSmallBodyBytes = 8192;
-constexpr std::size_t kAllBodiesBytesMax = std::size_t{96} << 20;
+constexpr std::size_t kUncountedBytes = 4096;
+constexpr std::size_t kBufferedBytesMax = std::size_t{32} << 20;
+constexpr std::size_t kLargeBodiesBytesMax = std::size_t{96} << 20;
 
 // Adds to a shared count for as long as it lives.
 class Share {
@@ -37,6 +38,15 @@ class Share {
 
   void set(std::size_t amount) {
     if (amount != amount_) total_ += amount - std::exchange(amount_, amount);
+  }
+
+  // False, and holding nothing, if the total would then be past the limit.
+  bool try_set(std::size_t amount, std::size_t limit) {
+    const bool grows = amount > amount_;
+    set(amount);
+    if (!grows || total_ <= limit) return true;
+    set(0);
+    return false;
   }
 
  private:
@@ -95,11 +105,12 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
   void next_request() {
     parser_.emplace(request);
     busy_.set(0);
-    body_share_.set(0);
+    buffered_.set(0);
+    large_body_.set(0);
     body_bytes_max_ = kSmallBodyBytes;
     started_.reset();
     if (in_.capacity() > 2 * kReadBytes) in_.shrink_to_fit();
-    if (out_.capacity() > kBodyReadBytes) out_ = std::string();
+    if (out_.capacity() > kReadBytes) std::string().swap(out_);
     deadline = Steady::now() + kIdleMax;
     parse();
   }
@@ -121,9 +132,16 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
       waiting_ = this->shared_from_this();
       return shared_.handler.handle(ExchangePtr(waiting_));
     }
+    const std::size_t held =
+        in_.capacity() + parser_->head_bytes() + (body_bytes_max_ > kSmallBodyBytes ? 0 : request.body.capacity());
+    if (started_ && !buffer(held)) return reject(unavailable("too many requests are arriving slowly").error());
     if (started_)
       deadline = *started_ + kRequestWait + std::chrono::seconds(request.body.size() / kSlowestBytesPerSecond);
     read();
+  }
+
+  bool buffer(std::size_t bytes) {
+    return buffered_.try_set(bytes - std::min(bytes, kUncountedBytes), kBufferedBytesMax);
   }
 
   Status check(ErrorCode error) {
@@ -136,9 +154,8 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
     if (size <= kSmallBodyBytes) return {};
     if (size > body_bytes_max_) body_bytes_max_ = shared_.handler.body_bytes_max(request);
     if (size > body_bytes_max_) return refuse(kTooLarge, "the body may have at most {} bytes", body_bytes_max_);
+    if (!large_body_.try_set(size, kLargeBodiesBytesMax)) return unavailable("too many large bodies are arriving");
     request.body.reserve(size);
-    body_share_.set(request.body.size());
-    if (shared_.body_bytes > kAllBodiesBytesMax) return unavailable("too many large bodies are arriving");
     return {};
   }
 
@@ -158,10 +175,21 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
 
   void reject(const Refusal& refusal) {
     close_afterwards_ = true;
-    write_response(shared_.handler.refusal(request, refusal));
+    HttpResponse response = shared_.handler.refusal(request, refusal);
+    const bool is_head = request.method == "HEAD";
+    // A new parser frees what the request holds.
+    parser_.emplace(request);
+    if (is_head) request.method = "HEAD";
+    large_body_.set(0);
+    in_.clear();
+    in_.shrink_to_fit();
+    write_response(std::move(response));
   }
 
   void write_response(HttpResponse response) {
+    // A read can be asked for again, but the answer to a change must go out.
+    if (!buffer(response.body.size()) && request.method == "GET")
+      response = shared_.handler.refusal(request, unavailable("too many responses are not being read").error());
     close_afterwards_ |= shared_.draining;
     more_ = std::move(response.more);
     out_.clear();
@@ -215,10 +243,9 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
   // Closing with input unread would reset the connection, and the client might never see our answer.
   void linger() {
     in_.clear();
-    socket().async_read_some(in_.prepare(kBodyReadBytes),
-                             [self = this->shared_from_this()](ErrorCode error, std::size_t) {
-                               if (!error) self->linger();
-                             });
+    socket().async_read_some(in_.prepare(kReadBytes), [self = this->shared_from_this()](ErrorCode error, std::size_t) {
+      if (!error) self->linger();
+    });
   }
 
   asio::io_context::executor_type executor_;
@@ -226,7 +253,8 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
   HttpShared& shared_;
   std::shared_ptr<void> counted_ = std::make_shared<Share>(shared_.connections, 1);
   Share busy_{shared_.busy};
-  Share body_share_{shared_.body_bytes};
+  Share buffered_{shared_.buffered_bytes};
+  Share large_body_{shared_.large_body_bytes};
   // Keeps the session alive while no read or write is under way.
   std::shared_ptr<Session> waiting_;
   boost::beast::flat_buffer in_;

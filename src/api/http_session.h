@@ -19,8 +19,10 @@ struct HttpShared {
   std::atomic<std::size_t> connections = 0;
   // Requests that have begun to arrive and are not answered yet.
   std::atomic<std::size_t> busy = 0;
-  // Memory held by bodies beyond their first few kilobytes.
-  std::atomic<std::size_t> body_bytes = 0;
+  // Memory that requests and responses hold beyond each connection's first few kilobytes...
+  std::atomic<std::size_t> buffered_bytes = 0;
+  // ...and, apart, what is set aside for large bodies, which only trusted callers may send.
+  std::atomic<std::size_t> large_body_bytes = 0;
 };
 
 // A connection that its thread closes at a deadline. One sweep a second costs less than a timer for each read.

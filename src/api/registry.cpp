@@ -100,7 +100,7 @@ void Registry::offload(const CallPtr& call, std::function<void()> work) {
 void Registry::offload_slow(const CallPtr& call, std::function<void()> work) { run_on(*slow_, call, std::move(work)); }
 
 void Registry::run_on(Pool& pool, const CallPtr& call, std::function<void()> work) {
-  if (!store_.healthy()) return call->answer(unavailable("the database is away"));
+  if (store_.stalled()) return call->answer(unavailable("the database is away"));
   if (pool.waiting >= pool.waiting_max) return call->answer(unavailable("too many reads are waiting"));
   ++pool.waiting;
   boost::asio::post(pool.threads, [&pool, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {

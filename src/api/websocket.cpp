@@ -12,7 +12,7 @@ namespace {
 namespace beast = boost::beast;
 namespace websocket = beast::websocket;
 
-constexpr std::size_t kIncomingBytesMax = 8192;
+constexpr std::size_t kIncomingBytesMax = 4096;
 constexpr std::size_t kBacklogBytesMax = std::size_t{512} * 1024;
 constexpr std::chrono::seconds kHandshakeWait{10};
 // A ping goes out after half of it.
@@ -71,6 +71,7 @@ class WebSocket final : public Socket, public std::enable_shared_from_this<WebSo
       }
       self->listener_->received({static_cast<const char*>(self->incoming_.data().data()), size});
       self->incoming_.clear();
+      self->incoming_.shrink_to_fit();
       self->read();
     });
   }

@@ -18,15 +18,18 @@ namespace {
 
 constexpr std::size_t kRowsMax = 2'000'000;
 constexpr int kRowsInRun = 250;
+constexpr int kIgnoredShownMax = 100;
 
 enum class Column { user, asset, amount, star, stage, count };
 constexpr std::array<std::string_view, 5> kColumnNames{"user_id", "asset", "amount", "scope", "stage"};
 
 std::optional<Column> column_named(const std::string& heading) {
   static const std::map<std::string, Column> known{
-      {"USERID", Column::user}, {"UID", Column::user},      {"用户ID", Column::user}, {"ASSET", Column::asset},
-      {"资产", Column::asset},  {"AMOUNT", Column::amount}, {"数量", Column::amount}, {"金额", Column::amount},
-      {"SCOPE", Column::star},  {"STARID", Column::star},   {"STAGE", Column::stage}, {"阶段", Column::stage}};
+      {"USERID", Column::user},           {"UID", Column::user},    {"用户ID", Column::user},
+      {"ASSET", Column::asset},           {"资产", Column::asset},  {"AMOUNT", Column::amount},
+      {"数量", Column::amount},           {"金额", Column::amount}, {"SCOPE", Column::star},
+      {"STARID", Column::star},           {"STAR", Column::star},   {"CURRENTSTAGE", Column::stage},
+      {"ONBOARDINGSTAGE", Column::stage}, {"STAGE", Column::stage}, {"阶段", Column::stage}};
   std::string name = normalise(heading);
   std::erase(name, '_');
   const auto found = known.find(name);
@@ -79,6 +82,9 @@ class FileReader {
     width_ = header.cells.size();
     for (std::size_t i = 0; i < width_; ++i) {
       const auto column = column_named(header.cells[i]);
+      if (!header.cells[i].empty()) headed_ = i + 1;
+      if (!column && !header.cells[i].empty() && preview_.ignored_columns_size() < kIgnoredShownMax)
+        preview_.add_ignored_columns(excerpt(header.cells[i]));
       if (column && std::exchange(places_[raw(*column)], i))
         return refuse(kInvalidArgument, "line {}: two columns are headed {}", header.line, kColumnNames[raw(*column)]);
     }
@@ -112,11 +118,22 @@ class FileReader {
     rows_.push_back(*row);
   }
 
+  // An unquoted 1,000 would pay 1, and push its other digits into the next column.
+  [[nodiscard]] bool has_split_amount(std::span<const std::string> cells) const {
+    if (!pays() || delimiter_ != ',') return false;
+    const std::size_t next = *places_[raw(Column::amount)] + 1;
+    const bool is_group = next < cells.size() && cells[next - 1].size() <= 3 && cells[next].size() == 3 &&
+                          parse_integer(cells[next]) >= 0;
+    return is_group && (cells[next].front() == '0' || cells.size() > width_);
+  }
+
   Result<Row> read_row(std::span<const std::string> cells) {
-    // An unquoted 1,000 would otherwise pay 1.
-    if (cells.size() > width_ && !std::ranges::all_of(cells.subspan(width_), &std::string::empty))
+    if (cells.size() > headed_ && !std::ranges::all_of(cells.subspan(headed_), &std::string::empty))
       return refuse(kInvalidArgument,
                     "it has more cells than there are headings: does a number have a separator in it?");
+    if (has_split_amount(cells))
+      return refuse(kInvalidArgument,
+                    "the amount seems to have a comma in it, which starts a new cell: write it without");
     const Result<IdCell> user = read_id("user_id", cell(cells, Column::user));
     LAISEE_TRY(user);
     if (user->id == 0) return refuse(kInvalidArgument, "user_id is required, and may not be 0");
@@ -234,6 +251,8 @@ class FileReader {
   std::vector<std::pair<std::string, bool>> assets_;
   char delimiter_ = ',';
   std::size_t width_ = 0;
+  // Without the empty headings at the end.
+  std::size_t headed_ = 0;
   std::array<std::optional<std::size_t>, raw(Column::count)> places_;
   std::deque<Row> rows_;
   double rounded_by_chance_ = 0;

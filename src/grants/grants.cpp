@@ -165,6 +165,12 @@ void audit(wallet::Books& books) {
     if (!same || !wallet::rise(described.totals(), paid).empty())
       books.findings.add("grant {}: its entries are not what it has paid of its file", described.grant_id());
   });
+  books.reader.each({"SELECT g.id FROM grants g LEFT JOIN grant_files f ON f.app = g.app AND f.digest = g.digest AND "
+                     "f.grant_id = g.id WHERE g.run_count > 0 AND f.grant_id IS NULL"},
+                    [&](store::Values row) {
+                      books.findings.add("grant {}: its file could be paid again",
+                                         format_id(kGrantPrefix, row[0].as<Id>()));
+                    });
   for (const auto& [id, sums] : entered)
     books.findings.add("grant {}: its entries are there, but it is gone", format_id(kGrantPrefix, id));
 }

@@ -36,6 +36,8 @@ class Executor {
 
   // Whether the database answered when it was last tried, which is at most a second ago.
   [[nodiscard]] bool healthy() const { return healthy_; }
+  // Whether it is away and slow to say so, so that nothing should wait for it.
+  [[nodiscard]] bool stalled() const { return stalled_; }
   // How far the database's clock is ahead of ours.
   [[nodiscard]] std::chrono::microseconds clock_offset() const { return clock_offset_; }
 
@@ -64,7 +66,6 @@ class Executor {
   bool stopping_ = false;
 
   std::atomic<bool> healthy_ = true;
-  // The database is away and slow to say so, so commands are refused instead of queued.
   std::atomic<bool> stalled_ = false;
   std::atomic<std::chrono::microseconds> clock_offset_{};
   std::thread thread_;

@@ -48,6 +48,7 @@ class Store {
   // The database's time, as near as we know it.
   [[nodiscard]] Instant now() const { return std::chrono::floor<Millis>(clock_() + executor_.clock_offset()); }
   [[nodiscard]] bool healthy() const { return executor_.healthy(); }
+  [[nodiscard]] bool stalled() const { return executor_.stalled(); }
   [[nodiscard]] const Keyring& keys() const { return database_.keys(); }
 
  private:

@@ -85,6 +85,10 @@ class AccountCheck {
   void take(const Entry& entry) {
     if (issues_or_retires(entry.counterparty_kind)) asset_totals_->issued_less_retired += entry.delta;
     asset_unmatched_->sums += checksum(sum_of(entry));
+    auto& [first, last] =
+        uncovered_.try_emplace({entry.app, slot_of(entry.created_at)}, entry.id, entry.id).first->second;
+    first = std::min(first, entry.id);
+    last = std::max(last, entry.id);
     sum_ += entry.delta;
     count_issuance(counted_, entry);
     if (!problem_.empty()) return;
@@ -138,7 +142,15 @@ class AccountCheck {
       books_.reader.each({table->select}, [&](store::Values row) {
         const Sum sum = table->read(row);
         unmatched_[{sum.app, sum.asset}].sums -= checksum(sum);
+        auto& [first, last] = uncovered_[{sum.app, sum.slot}];
+        if (sum.first_id <= first) first = {};
+        if (sum.last_id >= last) last = {};
       });
+    }
+    for (const auto& [slot, ids] : uncovered_) {
+      if (ids == std::pair<Id, Id>{} || !reported_.empty()) continue;
+      books_.findings.add("app {}: the sums that its statements come from leave out entries made from {}",
+                          books_.app_codes[slot.first], epoch_ms(slot.second));
     }
     for (const auto& [asset, left] : unmatched_) {
       if (left.has_faulty_account) continue;
@@ -154,6 +166,8 @@ class AccountCheck {
   std::map<std::pair<AppId, std::string>, AssetSums> totals_;
   std::map<std::pair<AppId, std::string>, Unmatched> unmatched_;
   std::set<std::string> reported_;
+  // Each slot's first and last entry, until a sum is found whose ids reach it.
+  std::map<std::pair<AppId, Instant>, std::pair<Id, Id>> uncovered_;
 
   // Of the account under way.
   AssetSums* asset_totals_ = nullptr;

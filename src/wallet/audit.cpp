@@ -86,7 +86,9 @@ void audit_caused(Books& books, const Caused& caused) {
                           : row[5].number == 0 ? "it has no entry"
                                                : "its entries are for another amount";
     books.findings.add("{} {} of user {} (app {}, {}): {}", caused.what,
-                       row[6].text.empty() ? format_id(caused.id_prefix, row[1].as<Id>()) : row[6].as<std::string>(),
+                       row[6].text.empty() || !row[6].text.starts_with(caused.id_prefix)
+                           ? format_id(caused.id_prefix, row[1].as<Id>())
+                           : row[6].as<std::string>(),
                        row[2].number, books.app_codes[row[0].as<AppId>()], transaction_text(row[3].as<Id>()), problem);
   });
 }

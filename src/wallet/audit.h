@@ -23,7 +23,7 @@ struct Caused {
   // SQL with the columns app, source_id, user_id, transaction_id, and `amount`: the sum of the
   // transaction's entries. Rows whose transaction_id is 0 must be left out.
   std::string_view rows;
-  // Before the source's id, in a finding about a row with no entry to name it.
+  // Before the source's id, where no entry's counterparty starts with it.
   std::string_view id_prefix;
 };
 
