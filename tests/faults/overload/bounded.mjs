@@ -22,7 +22,12 @@ export function withstands(title, database, attack) {
     const site = await install(t, database);
     const { pid } = site.server.child.process;
     execFileSync('prlimit', [`--pid=${pid}`, `--data=${MAPPED_MB_MAX << 20}`]);
-    disperse((await attack(t, site)) ?? []);
+    const sockets = await attack(t, site).catch(async (error) => {
+      const { signal, stderr } = await site.server.kill();
+      t.diagnostic(`the node ended by ${signal}, and its log ends: ${stderr.slice(-500)}`);
+      throw error;
+    });
+    disperse(sockets ?? []);
 
     await eventually(() =>
       assert.ok(readdirSync(`/proc/${pid}/fd`).length < QUIET_DESCRIPTORS_MAX, 'connections leaked'),

@@ -19,6 +19,7 @@ import { withstands } from './bounded.mjs';
 import { MANY, exchange, openCrowd, requestText, stillOpen, tally } from './crowd.mjs';
 
 const MEBIBYTE = 1 << 20;
+const MESSAGE_BYTES_MAX = 4096;
 const CREDIT = 'POST /api/v1/server/wallet/credit';
 const UPGRADE = {
   connection: 'upgrade',
@@ -82,7 +83,9 @@ function httpTests(database) {
     async (t, site) => {
       const app = await site.newApp();
       const sockets = await openCrowd(t, site.server, 400);
-      const unfinished = Buffer.from(requestHead(CREDIT, { 'content-length': MEBIBYTE }) + ' '.repeat(MEBIBYTE - 1));
+      const unfinished = Buffer.from(
+        requestHead(CREDIT, { ...app.backend.headers, 'content-length': MEBIBYTE }) + ' '.repeat(MEBIBYTE - 1),
+      );
       const statuses = [];
       for (const socket of sockets) exchange(socket, unfinished).then((status) => statuses.push(status));
       await eventually(() => assert.ok(statuses.length >= 300, `only ${statuses.length} were refused`));
@@ -130,7 +133,7 @@ function webSocketTests(database) {
   withstands(`keeps ${MANY} WebSockets that stall in a long message`, database, async (t, site) => {
     const app = await packetApp(site);
     const sockets = await openWebSockets(t, app.player(2), MANY - 1);
-    await sendToAll(sockets, frame(' '.repeat(8000)).subarray(0, -1));
+    await sendToAll(sockets, frame(' '.repeat(MESSAGE_BYTES_MAX)).subarray(0, -1));
     const viewer = await Viewer.watch(t, app.player(3), room(ROOM));
     await viewer.hears({ packet_id: (await newPacket(app)).packet_id });
     return sockets;
@@ -139,7 +142,7 @@ function webSocketTests(database) {
   withstands('buffers little for WebSockets that send commands as fast as they can', database, async (t, site) => {
     const app = await packetApp(site);
     const sockets = await openWebSockets(t, app.player(2), 300);
-    const subscribe = frame(JSON.stringify({ type: 'subscribe', ...room(ROOM) }).padEnd(8000));
+    const subscribe = frame(JSON.stringify({ type: 'subscribe', ...room(ROOM) }).padEnd(MESSAGE_BYTES_MAX));
     await sendToAll(sockets, Buffer.concat(Array(190).fill(subscribe)));
     const viewer = await Viewer.watch(t, app.player(3), room(ROOM));
     await viewer.hears({ packet_id: (await newPacket(app)).packet_id });
