@@ -14,6 +14,6 @@ export default defineConfig(({ mode }) => ({
     chunkSizeWarningLimit: 1000,
   },
   server: {
-    proxy: { '^/(api/(v1|tasks)/|demo/session)': { target: 'http://127.0.0.1:8080', ws: true } },
+    proxy: { '^/(api/(v1|tasks)/|demo/session|openapi.json)': { target: 'http://127.0.0.1:8080', ws: true } },
   },
 }));

@@ -15,14 +15,22 @@ import BatchPage from './pages/codes/BatchPage.vue';
 import LookUpPage from './pages/codes/LookUpPage.vue';
 import { alerts, blocks, codeLimits } from './pages/codes/abuse';
 import { batches, redemptions } from './pages/codes/batches';
+import GrantPage from './pages/finance/GrantPage.vue';
+import StatementPage from './pages/finance/StatementPage.vue';
+import { approvals, thresholds } from './pages/finance/approvals';
+import { budgets } from './pages/finance/budgets';
+import { grants, userImports } from './pages/finance/grants';
 import DestinationPage from './pages/integration/DestinationPage.vue';
 import { apiKeys, appSettings, apps, tokenKeys } from './pages/integration/apps';
 import { assets, payouts } from './pages/integration/assets';
 import { destinations } from './pages/integration/destinations';
 import { membersOf, rooms } from './pages/integration/rooms';
 import PacketPage from './pages/packets/PacketPage.vue';
+import RainPage from './pages/packets/RainPage.vue';
+import { rains } from './pages/packets/house';
 import { packets } from './pages/packets/lists';
 import { packetSettings } from './pages/packets/settings';
+import ReferencePage from './pages/reference/ReferencePage.vue';
 import StatisticsPage from './pages/tasks/StatisticsPage.vue';
 import { definitions, stages } from './pages/tasks/definitions';
 import { dailyProgress, onboardingProgress, revenue } from './pages/tasks/progress';
@@ -55,6 +63,7 @@ export const areas: Area[] = [
     title: t('Red packets', '红包'),
     pages: [
       { path: '/packets/records', title: t('Records', '红包记录'), list: packets },
+      { path: '/packets/house', title: t('House packets', '官方红包'), list: rains },
       { path: '/packets/settings', title: t('Settings', '红包配置'), settings: packetSettings },
     ],
   },
@@ -83,6 +92,16 @@ export const areas: Area[] = [
   },
   { title: users, pages: [{ path: '/users', title: users, component: SearchPage }] },
   {
+    title: t('Finance', '财务'),
+    pages: [
+      { path: '/finance/approvals', title: t('Approvals', '审批'), list: approvals },
+      { path: '/finance/thresholds', title: t('Approval thresholds', '审批阈值'), settings: thresholds },
+      { path: '/finance/budgets', title: t('Budgets', '预算'), list: budgets },
+      { path: '/finance/grants', title: t('Grants', '批量发放'), list: grants },
+      { path: '/finance/statements', title: t('Statements', '账单'), component: StatementPage },
+    ],
+  },
+  {
     title: t('Integration', '接入'),
     pages: [
       { path: '/integration/apps', title: t('App', '应用'), settings: appSettings, list: apps, listTitle: t('All apps', '全部应用') },
@@ -92,6 +111,8 @@ export const areas: Area[] = [
       { path: '/integration/assets', title: t('Assets', '资产'), list: assets },
       { path: '/integration/destinations', title: t('Destinations', '推送目标'), list: destinations },
       { path: '/integration/payouts', title: t('Payouts', '外部发放'), list: payouts },
+      { path: '/integration/imports', title: t('User imports', '用户导入'), list: userImports },
+      { path: '/integration/reference', title: t('API reference', 'API 文档'), component: ReferencePage },
     ],
   },
   {
@@ -116,6 +137,9 @@ function membersProps(room_id: string) {
 export const routes: RouteRecordRaw[] = [
   ...areas.flatMap(({ pages }) => pages.map(routeOf)),
   { path: '/packets/records/:id', component: PacketPage, props: true },
+  { path: '/packets/house/:id', component: RainPage, props: true },
+  { path: '/finance/grants/:id', component: GrantPage, props: true },
+  { path: '/integration/imports/:id', component: GrantPage, props: true },
   { path: '/codes/batches/:id', component: BatchPage, props: true },
   { path: '/users/:id/:tab?', component: UserPage, props: true },
   { path: '/integration/rooms/:id', component: DataList, props: ({ params }) => membersProps(params.id as string) },

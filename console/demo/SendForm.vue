@@ -13,6 +13,7 @@ const packet = reactive({
   total_amount: config.amount_tiers[0],
   packet_count: config.count_tiers[0],
   greeting: '',
+  passphrase: '',
 });
 
 function send() {
@@ -46,6 +47,10 @@ function send() {
     <label>
       {{ t('Greeting', '祝福语') }}
       <input v-model="packet.greeting" maxlength="100" :placeholder="t('Best wishes!', '恭喜发财！')">
+    </label>
+    <label>
+      {{ t('Passphrase', '口令') }}
+      <input v-model.trim="packet.passphrase" maxlength="64" autocomplete="off" :placeholder="t('None', '不设口令')">
     </label>
     <button>{{ t('Send the packet', '塞钱进红包') }}</button>
   </form>

@@ -43,7 +43,8 @@ export class Client {
         body: JSON.stringify(body),
       });
       const json = parseJson(await response.text()) as { data?: { server_time_ms?: number } };
-      if (json.data?.server_time_ms) this.clockOffset = json.data.server_time_ms - Date.now();
+      // A repeated POST gets its first answer again, with the time that it had then.
+      if (!body && json.data?.server_time_ms) this.clockOffset = json.data.server_time_ms - Date.now();
       // Only the answers under /api/v1 come in an envelope.
       return (path.startsWith('/api/v1/') ? json.data : json) as Answer;
     } catch (error) {

@@ -26,8 +26,13 @@ let bannerTimer: number;
 const packetsPath = () => `/api/v1/rooms/${encodeURIComponent(client.session.room_id)}/red-packets`;
 
 export const rewardsText = (rewards: Schema<'Reward'>[]) => rewards.map(({ amount, asset }) => `${grouped(amount)} ${asset}`).join(' + ');
-export const nameOf = (userId?: Int) => (userId === client.session.user_id ? t('You', '你') : t(`Viewer ${userId}`, `观众 ${userId}`));
 const received = (rewards: Schema<'Reward'>[]) => t(`You got ${rewardsText(rewards)}!`, `获得 ${rewardsText(rewards)}！`);
+
+export function nameOf(userId?: Int) {
+  // A packet that the app itself funds has the sender 0.
+  if (!userId) return t('The house', '官方');
+  return userId === client.session.user_id ? t('You', '你') : t(`Viewer ${userId}`, `观众 ${userId}`);
+}
 
 async function loadWallet() {
   room.balances = (await client.call<Schema<'GetWalletResponse'>>('/api/v1/wallet')).balances;
@@ -81,19 +86,19 @@ export async function enter() {
   room.session = client.session;
 }
 
-export const sendPacket = (packet: { packet_type: string; total_amount: Int; packet_count: Int; greeting: string }) => act(async () => {
+export const sendPacket = (packet: { packet_type: string; total_amount: Int; packet_count: Int; greeting: string; passphrase: string }) => act(async () => {
   await client.command(packetsPath(), packet);
   await report('send_packet');
   return t('Sent! Be quick, and grab a share.', '已发出，快来抢一份！');
 });
 
-export const grab = ({ packet_id }: Schema<'Packet'>) => act(async () => {
-  const { claim } = await client.command<Schema<'ClaimPacketResponse'>>(`/api/v1/red-packets/${packet_id}/claim`);
+export const grab = ({ packet_id }: Schema<'Packet'>, passphrase: string) => act(async () => {
+  const { claim } = await client.command<Schema<'ClaimPacketResponse'>>(`/api/v1/red-packets/${packet_id}/claim`, { passphrase });
   return received([{ asset: 'COIN', amount: claim!.amount }]);
 });
 
-export const joinLottery = ({ packet_id }: Schema<'Packet'>) => act(async () => {
-  await client.command(`/api/v1/red-packets/${packet_id}/join`);
+export const joinLottery = ({ packet_id }: Schema<'Packet'>, passphrase: string) => act(async () => {
+  await client.command(`/api/v1/red-packets/${packet_id}/join`, { passphrase });
   return t('You are in the draw.', '已参与，等待开奖。');
 });
 

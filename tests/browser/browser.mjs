@@ -66,6 +66,10 @@ export class Operator {
     await shows(this.page.getByRole('banner'), name);
   }
 
+  async useZone(name) {
+    await Promise.all([this.page.waitForEvent('load'), this.#pickFrom(this.page.getByLabel('Time zone'), name)]);
+  }
+
   /** Follows links by their names. */
   async go(...names) {
     for (const name of names) await link(this.page, name).first().click();
@@ -96,8 +100,12 @@ export class Operator {
   }
 
   /** Chooses from a list that is searched by typing. */
-  async pick(label, name, within = this.dialog) {
-    await field(within, label).fill(name);
+  pick(label, name, within = this.dialog) {
+    return this.#pickFrom(field(within, label), name);
+  }
+
+  async #pickFrom(select, name) {
+    await select.fill(name);
     await this.page.getByRole('option', { name, exact: true }).click();
   }
 
@@ -119,6 +127,12 @@ export class Operator {
   async confirm(name = 'Save') {
     await button(this.dialog, name).click();
     await eventually(async () => assert.deepEqual(await this.dialog.allInnerTexts(), []));
+  }
+
+  /** Confirms a dialog, and checks what it says instead of closing. */
+  async attempt(name, ...parts) {
+    await button(this.dialog, name).click();
+    await shows(this.dialog, ...parts);
   }
 
   /** Opens a dialog, fills it and confirms it. */

@@ -1,7 +1,8 @@
 // `laisee demo`: the live room as a player, and every page of the console over its sample data.
 import assert from 'node:assert/strict';
 import { after, before, describe, it } from 'node:test';
-import { Server, eventually } from '../support/index.mjs';
+import { Server, command, eventually, ok } from '../support/index.mjs';
+import { browserAfter, signIn as signInByApi } from '../support/operators.mjs';
 import { MARKUP, Operator, button, launch, newPage, shows } from './browser.mjs';
 
 describe('the demo', () => {
@@ -45,6 +46,27 @@ describe('the demo', () => {
     await page.close();
   });
 
+  it('asks for the passphrase of a house packet', async () => {
+    const { page, faults } = await newPage(browser, server.url, { viewport: { width: 390, height: 780 } });
+    const { operator, password, room_id } = (await server.anonymous.get('/demo/session')).body;
+    const admin = await browserAfter(server, signInByApi(server, operator, password));
+    await page.goto('/demo/');
+    await page.getByRole('navigation').waitFor();
+    const terms = { room_ids: [room_id], total_amount: 700, packet_count: 100, split: 'equal', greeting: 'Rain', passphrase: 'Open Sesame' };
+    await ok(admin.post('house-packets', command(terms)));
+
+    const packet = page.getByRole('listitem').filter({ hasText: 'Rain' });
+    await shows(packet, 'The house', '700 COIN');
+    await button(packet, 'Grab').click();
+    for (const [guess, notice] of [['open barley', 'That is not the passphrase.'], ['open-sesame', 'You got 7 COIN!']]) {
+      await packet.getByLabel('Passphrase').fill(guess);
+      await page.keyboard.press('Enter');
+      await shows(page.getByRole('status'), notice);
+    }
+    assert.deepEqual(faults, []);
+    await page.close();
+  });
+
   async function signIn(options) {
     const { operator: name, password } = (await server.anonymous.get('/demo/session')).body;
     const operator = await Operator.arrive(browser, server, options);
@@ -68,7 +90,7 @@ describe('the demo', () => {
         await visit(area);
         for (const tab of await page.locator('main nav a').all()) await visit(tab);
       }
-      assert.equal(visited.size, 27);
+      assert.equal(visited.size, 35);
       assert.deepEqual(faults, []);
       await page.close();
     });

@@ -92,8 +92,8 @@ describe('the console’s dialogs', () => {
 
   it('turns a limit off when its field is cleared', async () => {
     await operator.go('Gift codes', 'Limits');
-    await operator.submit('Edit', { 'Wrong guesses per device': '' });
-    assertFields((await ok(app.admin.get('gift-codes/config'))).config, { wrong_per_device: 0, wrong_per_account: 10 });
+    await operator.submit('Edit', { 'Wrong guesses per device': '', 'Days until addresses and devices are erased': 30 });
+    assertFields((await ok(app.admin.get('gift-codes/config'))).config, { wrong_per_device: 0, wrong_per_account: 10, erase_after_days: 30 });
   });
 
   it('changes and disables an onboarding task, and gives it a stage', async () => {

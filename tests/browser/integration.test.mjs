@@ -23,6 +23,19 @@ describe('integration from the console', () => {
 
   const remove = (name) => operator.submit('Remove', {}, { confirm: 'Remove', within: operator.row(name) });
 
+  it('finds a route in the API reference, and shows its request and answer', async () => {
+    const { paths } = (await app.server.anonymous.get('/openapi.json')).body;
+    const routes = page.locator('summary');
+    const lists = (count) => eventually(async () => assert.equal(await routes.count(), count));
+    await operator.go('API reference');
+    await lists(Object.values(paths).flatMap(Object.keys).length);
+    await operator.search({ Words: 'claim passphrase', Caller: 'Player', Service: 'RedPacketService' });
+    await lists(1);
+    await page.reload();
+    await routes.click();
+    await shows(page.locator('details'), 'POST /api/v1/red-packets/{packet_id}/claim', 'packet_id required', 'passphrase string', 'balance_after int64');
+  });
+
   it('adds a key for player tokens, and removes it', async () => {
     const key = newSecret();
     const player = app.client('/api/v1/', signToken({ sub: '7' }, key));

@@ -73,8 +73,7 @@ describe('an operator’s week', () => {
   });
 
   it('makes a batch that lasts to the end of its last day, in the zone picked', async () => {
-    await page.getByLabel('Time zone').fill('America/New_York');
-    await Promise.all([page.waitForEvent('load'), page.getByRole('option', { name: 'America/New_York' }).click()]);
+    await operator.useZone('America/New_York');
     await operator.go('Gift codes');
     await operator.open('New batch', { Name: MARKUP, 'Number of codes': 30, Amount: 500, 'Last valid day': '2026-12-31' });
     await operator.total('30 redemptions can pay 15,000 COIN');

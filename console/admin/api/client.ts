@@ -6,16 +6,16 @@ import type { Answer, Method, Path, Request, Schema, Values } from './types';
 /** Who is signed in, and the app that every call is for. */
 export const caller = reactive<{ session?: Schema<'SessionResponse'>; app: string }>({ app: '' });
 
-/** Puts each value in the path, the query or the body. A `file` is the whole body. */
+/** Puts each value in the path, the query or the body. A `file` is the whole body, so the rest then go in the query. */
 export async function send(method: Method, template: string, values: Values) {
-  const rest = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
+  const rest = Object.fromEntries(Object.entries(values).filter(([key, value]) => value !== undefined && key !== 'file'));
   const path = template.replace(/{(\w+)}/g, (_, name: string) => {
     delete rest[name];
     return encodeURIComponent(String(values[name]));
   });
   const hasBody = method === 'post' || method === 'put';
-  const query = hasBody ? '' : String(new URLSearchParams(rest as Record<string, string>));
-  const file = rest.file instanceof Blob ? rest.file : undefined;
+  const file = values.file as Blob | undefined;
+  const query = hasBody && !file ? '' : String(new URLSearchParams(rest as Record<string, string>));
   try {
     return await fetchOk(`/api/v1/admin${path}${query && '?'}${query}`, {
       method: method.toUpperCase(),

@@ -51,6 +51,8 @@ tr:hover td { background: var(--el-fill-color-lighter); }
 .actions { position: sticky; right: 0; text-align: right; }
 .actions :deep(.el-button) { vertical-align: baseline; }
 td :deep(:is(.text, .longText, .texts, .choices)) { display: block; width: max-content; max-width: 40em; white-space: normal; overflow-wrap: anywhere; }
+td :deep(:is(.lines, .headedLines)) { display: block; width: max-content; max-width: 20em; white-space: pre-line; overflow-wrap: anywhere; }
+td :deep(.headedLines)::first-line { font-weight: 600; }
 .crowded td :deep(.text) { max-width: 20em; }
 .crowded td :deep(.reference) { display: inline-block; max-width: 10em; overflow: clip; text-overflow: ellipsis; }
 </style>

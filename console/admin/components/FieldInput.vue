@@ -2,13 +2,14 @@
 import { computed } from 'vue';
 import { t } from '../../shared/language';
 import type { Int } from '../../shared/numbers';
-import type { Values } from '../api/types';
+import type { Schema, Values } from '../api/types';
 import type { Field } from '../fields';
-import { isTime, isUnset } from '../fields/format';
-import { wordFor } from '../fields/words';
+import { isTime, isUnset, textOf } from '../fields/format';
 import { dayText, endOfDay, lastDayText, parseTime, timeText, zones } from '../lib/time';
 import AssetSelect from './AssetSelect.vue';
+import LadderInput from './LadderInput.vue';
 import PairsInput from './PairsInput.vue';
+import RoomsSelect from './RoomsSelect.vue';
 
 const { field } = defineProps<{ field: Field }>();
 const model = defineModel<unknown>();
@@ -33,6 +34,12 @@ const date = computed({
   },
 });
 
+const pickers = {
+  time: { type: 'datetime', valueFormat: 'YYYY-MM-DD HH:mm:ss' },
+  month: { type: 'month', valueFormat: 'YYYY-MM' },
+  day: { type: 'date', valueFormat: 'YYYY-MM-DD' },
+} as const;
+
 const inputType = computed(() => ({ longText: 'textarea', password: 'password' })[field.kind as string] ?? 'text');
 </script>
 
@@ -47,9 +54,10 @@ const inputType = computed(() => ({ longText: 'textarea', password: 'password' }
     :clearable="!field.required"
     :placeholder="field.none"
   >
-    <el-option v-for="option in field.options ?? zones" :key="option" :value="option" :label="field.kind === 'choice' ? wordFor(option) : option" />
+    <el-option v-for="option in field.options ?? zones" :key="option" :value="option" :label="field.kind === 'choice' ? textOf(field, option) : option" />
   </el-select>
   <AssetSelect v-else-if="field.kind === 'asset'" v-model="model as string" :placeholder="field.none" />
+  <RoomsSelect v-else-if="field.kind === 'rooms'" v-model="items" />
   <el-input-tag
     v-else-if="['texts', 'ids', 'numbers'].includes(field.kind)"
     v-model="items"
@@ -57,14 +65,14 @@ const inputType = computed(() => ({ longText: 'textarea', password: 'password' }
     :placeholder="field.none ?? t('Press Enter after each', '每输入一项按回车')"
   />
   <el-date-picker
-    v-else-if="isTime(field) || field.kind === 'day'"
+    v-else-if="isTime(field) || field.kind in pickers"
     v-model="date"
-    :type="field.kind === 'time' ? 'datetime' : 'date'"
-    :value-format="field.kind === 'time' ? 'YYYY-MM-DD HH:mm:ss' : 'YYYY-MM-DD'"
+    v-bind="pickers[field.kind as keyof typeof pickers] ?? pickers.day"
     :placeholder="field.none"
     :show-now="false"
   />
   <PairsInput v-else-if="field.kind === 'rewards' || field.kind === 'regionGroups'" v-model="model as Values[]" :kind="field.kind" />
+  <LadderInput v-else-if="field.kind === 'ladder'" v-model="model as Schema<'Rung'>[]" />
   <input
     v-else-if="field.kind === 'file'"
     type="file"

@@ -2,12 +2,15 @@
 import { ElMessage } from 'element-plus';
 import { computed, nextTick, ref, shallowRef, useTemplateRef, watch } from 'vue';
 import { t } from '../../shared/language';
+import { Refusal } from '../../shared/refusal';
 import { type Field, applicable } from '../fields';
 import { isTime } from '../fields/format';
 import { problemsWith } from '../fields/validate';
 import { type Form, type Outcome, currentForm, requestOf } from '../lib/form';
 import { refresh } from '../lib/load';
 import { zone } from '../lib/time';
+import ApprovalNotice from './ApprovalNotice.vue';
+import FactList from './FactList.vue';
 import FailureNotice from './FailureNotice.vue';
 import FieldInput from './FieldInput.vue';
 
@@ -22,13 +25,15 @@ const problems = computed(() => (tried.value ? problemsWith(fields.value, values
 const busy = ref(false);
 const error = shallowRef<unknown>();
 const outcome = shallowRef<Outcome>();
+// The server refuses such a call, but keeps it for a second person, so nothing is left to do here.
+const kept = computed(() => (error.value instanceof Refusal && error.value.code === 'APPROVAL_REQUIRED' ? error.value : undefined));
 
 // A cost holds only for the values that it was worked out from.
 const cost = ref('');
 watch(values, () => (cost.value = ''), { deep: true });
 const needsCost = computed(() => form.cost !== undefined && !cost.value);
 
-const hintFor = (field: Field) => (isTime(field) ? t(`In ${zone}.`, `时区 ${zone}。`) : field.hint);
+const hintFor = (field: Field) => (isTime(field) ? t(`In ${zone}. `, `时区 ${zone}。`) : '') + (field.hint ?? '');
 const close = () => (currentForm.value = undefined);
 const focus = (within: string) => body.value?.querySelector<HTMLElement>(`${within} :is(input, textarea)`)?.focus();
 
@@ -42,7 +47,7 @@ async function advance() {
   outcome.value = form.outcome?.(answer);
   if (!outcome.value) {
     close();
-    ElMessage.success(t('Done.', '操作成功。'));
+    ElMessage.success(form.success ?? t('Done.', '操作成功。'));
   }
   await form.done?.(answer);
   refresh();
@@ -66,7 +71,7 @@ async function submit() {
   <el-dialog
     :model-value="true"
     :title="form.title"
-    :width="form.fields.length > 5 ? 720 : 480"
+    :width="(form.fields.length > 5 || form.facts) && !kept ? 720 : 480"
     :close-on-click-modal="false"
     :close-on-press-escape="!busy"
     :show-close="!busy"
@@ -74,13 +79,15 @@ async function submit() {
     @open-auto-focus="nextTick(() => focus(''))"
     @close="close"
   >
-    <div v-if="outcome" class="stack">
-      <el-alert type="success" show-icon :closable="false" :title="outcome.text" />
-      <code v-if="outcome.secret" class="secret">{{ outcome.secret }}</code>
+    <div v-if="outcome || kept" ref="notices" class="stack notices" tabindex="-1">
+      <ApprovalNotice v-if="kept" :refusal="kept" />
+      <el-alert v-if="outcome" type="success" show-icon :closable="false" :title="outcome.text" />
+      <code v-if="outcome?.secret" class="secret">{{ outcome.secret }}</code>
       <footer><el-button type="primary" @click="close">{{ t('Close', '关闭') }}</el-button></footer>
     </div>
     <el-form v-else class="stack" label-position="top" :disabled="busy && needsCost" @submit.prevent="submit">
       <p v-if="form.intro">{{ form.intro }}</p>
+      <FactList v-if="form.facts" v-bind="form.facts" />
       <div v-if="fields.length > 0" ref="body" class="fields">
         <el-form-item
           v-for="field in fields"
@@ -110,7 +117,7 @@ async function submit() {
 <style scoped>
 .fields { display: grid; grid-template-columns: repeat(auto-fit, minmax(280px, 1fr)); gap: 12px 20px; }
 .el-form-item { margin: 0; align-self: start; }
-.for-rewards, .for-regionGroups, .for-longText { grid-column: 1 / -1; }
+.for-rewards, .for-ladder, .for-rooms, .for-regionGroups, .for-longText { grid-column: 1 / -1; }
 .notices { outline: none; }
 .problem { color: var(--el-color-danger); }
 .secret { padding: 12px; background: var(--el-fill-color-light); overflow-wrap: anywhere; user-select: all; }

@@ -2,6 +2,7 @@
 import { t } from '../../shared/language';
 import type { Values } from '../api/types';
 import type { Field, Kind } from '.';
+import { wordFor } from './words';
 
 const field = (kind: Kind, label: string, more?: Partial<Field>) => ({ kind, label, ...more });
 const page = (prefix: string) => ({ link: (id: string) => prefix + encodeURIComponent(id) });
@@ -11,6 +12,11 @@ export const limit = { kind: 'number', ...noLimit } as const;
 export const batchLink = page('/codes/batches/');
 export const everyStar = { key: 'star_id', none: t('Every star', '全部明星') } as const;
 export const created = { key: 'created_at_ms', label: t('Created', '创建时间') } as const;
+export const rainLink = page('/packets/house/');
+export const grantLink = page('/finance/grants/');
+export const APPROVAL_QUEUE = '/finance/approvals?status=pending';
+/** User 0 is the app itself. */
+export const orHouse = { none: wordFor('house') };
 const userLink = page('/users/');
 
 export const catalogue = {
@@ -41,6 +47,15 @@ export const catalogue = {
   transaction_id: field('reference', t('Transaction', '交易 ID'), page('/users?transaction_id=')),
   command_id: field('reference', t('Command id', '命令 ID')),
   rewards: field('rewards', t('Rewards', '奖励')),
+  label: field('text', t('Label', '标签')),
+  user_ids: field('ids', t('Users', '用户 ID'), { min: 1 }),
+  file: field('file', t('File', '文件')),
+
+  source: field('choice', t('Source', '来源'), { options: ['codes', 'tasks', 'house_packets', 'grants'] }),
+  period: field('choice', t('Period', '周期')),
+  limit: field('number', t('Limit', '上限')),
+  time_zone: field('zone', t('In the zone', '所在时区')),
+  grant_id: field('reference', t('Grant', '发放单 ID'), grantLink),
 
   packet_id: field('reference', t('Packet', '红包 ID'), page('/packets/records/')),
   packet_type: field('choice', t('Type', '类型'), { options: ['normal', 'delayed', 'lottery'] }),
@@ -54,6 +69,9 @@ export const catalogue = {
   open_at_ms: field('time', t('Opens', '开抢时间')),
   expires_at_ms: field('time', t('Expires', '过期时间')),
   greeting: field('text', t('Greeting', '祝福语')),
+  split: field('choice', t('Split', '分配方式'), { options: ['lucky', 'equal', 'random'] }),
+  funding: field('choice', t('Paid by', '出资方'), { options: ['player', 'house', 'prepaid'] }),
+  min_level: field('number', t('Least level', '最低等级'), noLimit),
 
   batch_id: field('reference', t('Batch', '批次 ID'), batchLink),
   code: field('text', t('Code', '礼包码')),

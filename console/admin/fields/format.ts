@@ -18,22 +18,30 @@ export function rewardsText(rewards: Schema<'Reward'>[], times: Int = 1) {
   return rewards.map(({ asset, amount }) => `${grouped(BigInt(amount) * BigInt(times))} ${asset}`).join(' + ') || '0';
 }
 
-const formats: Partial<Record<Kind, (value: never) => string>> = {
+const linesText = (lines: string[]) => lines.join('\n');
+const countsText = ([part, whole]: Int[]) => `${grouped(part)} / ${grouped(whole)}`;
+
+const formats: Partial<Record<Kind, (value: never, field: Field) => string>> = {
   number: grouped,
   numbers: listed(grouped),
   delta: (delta: Int) => (Number(delta) > 0 ? '+' : '') + grouped(delta),
   percent: (share: number) => `${(share * 100).toFixed(1)}%`,
-  progress: ([done, total]: Int[]) => `${grouped(done)} / ${grouped(total)}`,
+  progress: countsText,
+  usage: countsText,
   texts: listed(String),
+  lines: linesText,
+  headedLines: linesText,
   ids: listed(String),
+  rooms: listed(String),
   switch: (on: boolean) => (on ? t('Yes', '是') : t('No', '否')),
-  choice: wordFor,
+  choice: (value: string, { words }) => words?.[value] ?? wordFor(value),
   choices: listed(String),
   time: timeText,
   // A limit that was set in another zone falls within a day here, so its time shows too.
   firstDay: (ms: Int) => (isMidnight(ms) ? dayText(ms) : timeText(ms)),
   lastDay: (ms: Int) => (isMidnight(ms) ? lastDayText(ms) : timeText(ms)),
-  rewards: rewardsText,
+  rewards: (rewards: Schema<'Reward'>[]) => rewardsText(rewards),
+  ladder: (rungs: Schema<'Rung'>[]) => rungs.map(({ rewards }) => rewardsText(rewards)).join(' → '),
   regionGroups: listed(({ region_id, group_id }: Schema<'RegionGroup'>) => `${region_id} → ${group_id}`),
 };
 
@@ -42,7 +50,7 @@ export function isUnset(field: Field, value: unknown) {
 }
 
 export function textOf(field: Field, value: unknown) {
-  return isUnset(field, value) ? (field.none ?? '—') : (formats[field.kind] ?? String)(value as never);
+  return isUnset(field, value) ? (field.none ?? '—') : (formats[field.kind] ?? String)(value as never, field);
 }
 
 /** For CSV: numbers are not grouped, and times carry their offset. */

@@ -3,13 +3,13 @@ import type { Values } from '../api/types';
 import { catalogue } from './catalogue';
 
 export type Kind =
-  | 'text' | 'longText' | 'password' | 'texts' | 'json' | 'file' | 'switch' | 'choice' | 'choices' | 'asset' | 'zone'
+  | 'text' | 'longText' | 'password' | 'texts' | 'lines' | 'headedLines' | 'json' | 'file' | 'switch' | 'choice' | 'choices' | 'asset' | 'zone' | 'rooms'
   /** An id that the app picks, a number; and one that laisee makes, a long text. */
   | 'id' | 'ids' | 'reference'
-  | 'number' | 'numbers' | 'delta' | 'percent' | 'progress'
-  /** Epoch milliseconds, except for `day`, which is YYYY-MM-DD. */
-  | 'time' | 'firstDay' | 'lastDay' | 'day'
-  | 'rewards' | 'regionGroups';
+  | 'number' | 'numbers' | 'delta' | 'percent' | 'progress' | 'usage'
+  /** Epoch milliseconds, except for `day` and `month`, which are YYYY-MM-DD and YYYY-MM. */
+  | 'time' | 'firstDay' | 'lastDay' | 'day' | 'month'
+  | 'rewards' | 'ladder' | 'regionGroups';
 
 export interface Field<Row = Values> {
   key: string;
@@ -19,6 +19,8 @@ export interface Field<Row = Values> {
   /** Stands for 0, or for nothing. */
   none?: string;
   options?: string[];
+  /** For choices that read differently here than in words.ts. */
+  words?: Record<string, string>;
   required?: boolean;
   min?: number;
   /** The page that the value leads to. */

@@ -11,17 +11,22 @@ function numberProblem({ kind, min }: Field, value: unknown) {
   return Number(value) < least ? t(`Use ${least} or more.`, `不能小于 ${least}。`) : undefined;
 }
 
-function rewardsProblem(rewards: Values[]) {
-  const whole = rewards.every(({ asset, amount }) => asset && /^[1-9]\d*$/.test(String(amount)));
-  return whole ? undefined : t('Give each row an asset, and a whole amount from 1 up.', '每行都需选择资产，并填写正整数数量。');
+function rewardsProblem({ min = 1 }: Field, rewards: Values[]) {
+  const whole = rewards.every(({ asset, amount }) => asset && /^\d+$/.test(String(amount)) && Number(amount) >= min);
+  return whole ? undefined : t(`Give each row an asset, and a whole amount from ${min} up.`, `每行都需选择资产，并填写不小于 ${min} 的整数。`);
+}
+
+function kindProblem(field: Field, value: unknown) {
+  if (field.kind === 'rewards') return rewardsProblem(field, value as Values[]);
+  if (field.kind === 'ladder') return rewardsProblem(field, (value as { rewards: Values[] }[]).flatMap(({ rewards }) => rewards));
+  const numbers = WHOLE.includes(field.kind) ? [value].flat() : [];
+  return numbers.map((number) => numberProblem(field, number)).find(Boolean);
 }
 
 function problemWith(field: Field, values: Values) {
   const value = values[field.key];
   if (isBlank(value)) return field.required ? t('Fill this in.', '请填写此项。') : undefined;
-  if (field.kind === 'rewards') return rewardsProblem(value as Values[]);
-  const numbers = WHOLE.includes(field.kind) ? [value].flat() : [];
-  return numbers.map((number) => numberProblem(field, number)).find(Boolean) ?? field.check?.(values);
+  return kindProblem(field, value) ?? field.check?.(values);
 }
 
 export function problemsWith(fields: Field[], values: Values) {

@@ -3,7 +3,7 @@ import { shallowRef } from 'vue';
 import { t } from '../../shared/language';
 import { grouped } from '../../shared/numbers';
 import { send } from '../api/client';
-import type { Schema, Values } from '../api/types';
+import type { Path, Values } from '../api/types';
 import { valueOf } from '../fields';
 import { cellOf } from '../fields/format';
 import type { List } from './list';
@@ -64,13 +64,14 @@ async function* listPieces(list: List, query: Values) {
   }
 }
 
-async function* codePieces({ batch_id, generated }: Schema<'Batch'>) {
+async function* filePieces(path: Path<'get'>, query: Values, total: number) {
   const NEWLINE = 10;
-  const response = await send('get', '/gift-codes/batches/{batch_id}/codes.csv', { batch_id });
+  const response = await send('get', path, query);
   const reader = response.body!.getReader();
   try {
     for (let chunk; (chunk = (await reader.read()).value);) {
-      yield { data: chunk, rows: chunk.filter((byte) => byte === NEWLINE).length, total: Number(generated) };
+      // The browser can keep a Blob on disk, and a month's entries may not fit in memory.
+      yield { data: new Blob([chunk]), rows: chunk.filter((byte) => byte === NEWLINE).length, total };
     }
   } finally {
     await reader.cancel();
@@ -78,4 +79,6 @@ async function* codePieces({ batch_id, generated }: Schema<'Batch'>) {
 }
 
 export const exportList = (list: List, query: Values) => save(list.name, listPieces(list, query));
-export const exportCodes = (batch: Schema<'Batch'>) => save(`codes-${batch.batch_id}`, codePieces(batch));
+
+/** Saves a CSV file that the server writes, of about `total` rows. */
+export const exportFile = (name: string, ...source: Parameters<typeof filePieces>) => save(name, filePieces(...source));

@@ -1,4 +1,5 @@
 import { shallowRef } from 'vue';
+import { t } from '../../shared/language';
 import { call } from '../api/client';
 import type { Answer, Method, Path, Request, Values } from '../api/types';
 import { type Field, type FieldRef, isBlank, resolve } from '../fields';
@@ -12,9 +13,15 @@ export interface Outcome {
 interface Options<In, Out> {
   title: string;
   intro?: string;
+  /** What the operator is deciding on. */
+  facts?: { fields: Field[]; row: Values };
   /** The text of the button. Default "Save". */
   confirm?: string;
   danger?: boolean;
+  /** What the operator must type to go on, where a slip cannot be undone. */
+  typeToConfirm?: string;
+  /** Said when it has succeeded. Default "Done." */
+  success?: string;
   /** Says what this will cost. The operator must see it before they can confirm. */
   cost?(request: In): string | Promise<string>;
   outcome?(answer: Out): Outcome | undefined;
@@ -30,6 +37,15 @@ export interface Form extends Options<Values, unknown> {
 
 export const currentForm = shallowRef<Form>();
 
+const TYPED = 'typed';
+
+function typingField(text: string): Field {
+  return {
+    key: TYPED, kind: 'reference', required: true, label: t(`Type ${text} to confirm`, `请输入 ${text} 以确认`),
+    check: (values) => (values[TYPED] === text ? undefined : t('That is not the same.', '输入不一致。')),
+  };
+}
+
 /** Opens the dialog that makes one call. A `command_id` goes in `fixed`, so that a retry repeats it. */
 export function openForm<M extends Method, P extends Path<M>>(
   method: M,
@@ -42,10 +58,10 @@ export function openForm<M extends Method, P extends Path<M>>(
 ) {
   currentForm.value = {
     ...(options as Options<Values, unknown>),
-    fields: resolve(options.fields ?? []),
+    fields: [...resolve(options.fields ?? []), ...(options.typeToConfirm ? [typingField(options.typeToConfirm)] : [])],
     initial: options.initial ?? {},
     fixed: (options.fixed ?? {}) as Values,
-    submit: (request) => call(method, path, request),
+    submit: (request) => call(method, path, { ...request, [TYPED]: undefined }),
   };
 }
 

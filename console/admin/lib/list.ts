@@ -51,6 +51,25 @@ export function defineListFrom<P extends Path<'get'>, Row>(path: P, rowsOf: (ans
   });
 }
 
+/** Describes a list whose items are at hand. `rowOf` may fetch more about each that is on the page shown. */
+export function listOf<Item, Row = Item>(
+  items: () => Item[],
+  definition: { name: string; empty?: string; columns: FieldRef<NoInfer<Row>>[]; rowOf?(item: Item): Promise<Row> },
+): List {
+  const { name, empty = '', columns, rowOf } = definition;
+  return {
+    name,
+    empty,
+    columns: resolve(columns),
+    filters: [],
+    async fetchPage({ page, page_size }) {
+      const [all, end] = [items(), Number(page) * Number(page_size)];
+      const shown = all.slice(end - Number(page_size), end);
+      return { rows: (rowOf ? await Promise.all(shown.map(rowOf)) : shown) as Values[], total: all.length };
+    },
+  };
+}
+
 /** Describes a list whose rows are the answer's `items`. */
 export function defineList<P extends Path<'get'>>(path: P, definition: NoInfer<Definition<P, Item<Answer<'get', P>>>>) {
   return defineListFrom(path, (answer) => (answer as { items: Item<Answer<'get', P>>[] }).items)(definition);

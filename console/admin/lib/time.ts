@@ -13,11 +13,11 @@ export function switchZone(name: string) {
   location.reload();
 }
 
-const at = (ms: Int) => DateTime.fromMillis(Number(ms), { zone, locale: 'en' });
+const at = (ms: Int, where = zone) => DateTime.fromMillis(Number(ms), { zone: where, locale: 'en' });
 const read = (text: string) => DateTime.fromSQL(text, { zone });
 
 export const timeText = (ms: Int) => at(ms).toFormat('yyyy-MM-dd HH:mm:ss');
-export const dayText = (ms: Int) => at(ms).toFormat('yyyy-MM-dd');
+export const dayText = (ms: Int, where?: string) => at(ms, where).toFormat('yyyy-MM-dd');
 export const isoText = (ms: Int) => at(ms).toISO();
 export const isMidnight = (ms: Int) => at(ms).startOf('day').toMillis() === Number(ms);
 
@@ -26,7 +26,8 @@ export const parseTime = (text: string) => read(text).toMillis();
 
 /** Ranges leave out their end, so a day is included whole by ending at the start of the next. */
 export const endOfDay = (day: string) => read(day).endOf('day').toMillis() + 1;
-export const lastDayText = (endMs: Int) => dayText(Number(endMs) - 1);
+export const lastDayText = (endMs: Int, where?: string) => dayText(Number(endMs) - 1, where);
 
 export const startOfToday = () => at(Date.now()).startOf('day').toMillis();
+export const thisMonth = (where: string) => at(Date.now(), where).toFormat('yyyy-MM');
 export const daysAgo = (days: number) => at(Date.now()).minus({ days }).toMillis();

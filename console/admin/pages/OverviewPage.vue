@@ -8,6 +8,7 @@ import FactList from '../components/FactList.vue';
 import PanelCard from '../components/PanelCard.vue';
 import WhenLoaded from '../components/WhenLoaded.vue';
 import { resolve } from '../fields';
+import { APPROVAL_QUEUE } from '../fields/catalogue';
 import { openForm } from '../lib/form';
 import type { Action } from '../lib/list';
 import { useLoad } from '../lib/load';
@@ -20,6 +21,7 @@ const overview = useLoad(
   ({ last_audit }) => last_audit?.status === 'running',
 );
 const latestAlerts = useLoad(() => alerts.fetchPage({ page_size: 5 }));
+const waiting = useLoad(async () => (await api.get('/approvals', { status: 'pending', page_size: 1 })).total);
 
 const today = resolve<Schema<'GetOverviewResponse'>>([
   { key: 'packets_sent', kind: 'number', label: t('Packets sent', '发出红包') },
@@ -61,6 +63,11 @@ const startAudit: Action = {
 
 <template>
   <FirstSteps v-if="overview.data" :assets="overview.data.assets" />
+  <el-alert v-if="waiting.data" type="warning" show-icon :closable="false">
+    <template #title>
+      <router-link :to="APPROVAL_QUEUE">{{ t(`Waiting for approval: ${waiting.data}`, `${waiting.data} 项申请等待审批`) }}</router-link>
+    </template>
+  </el-alert>
   <WhenLoaded v-slot="{ data }" :load="overview">
     <div class="halves">
       <PanelCard :title="t(`Today in ${zone}`, `今日（${zone}）`)"><FactList :fields="today" :row="data" large /></PanelCard>

@@ -1,15 +1,24 @@
 import { t } from '../../../shared/language';
 import { api } from '../../api/client';
 import { required } from '../../fields';
-import { limit } from '../../fields/catalogue';
+import { APPROVAL_QUEUE, batchLink, limit } from '../../fields/catalogue';
 import { openForm } from '../../lib/form';
 import { defineList } from '../../lib/list';
 import { defineSettings } from '../../lib/settings';
 
+const subjectPages: Record<string, ((subject: string) => string) | undefined> = {
+  batch_surge: batchLink.link,
+  budget_low: () => '/finance/budgets',
+  approval_requested: () => APPROVAL_QUEUE,
+};
+
 export const alerts = defineList('/alerts', {
   empty: t('No alerts.', '没有告警。'),
-  filters: [{ key: 'kind', options: ['device_accounts', 'address_redemptions', 'batch_surge', 'destination_paused', 'events_dropped'] }],
-  columns: ['created_at_ms', 'kind', 'subject', 'message'],
+  filters: [{
+    key: 'kind',
+    options: ['device_accounts', 'address_redemptions', 'batch_surge', 'budget_low', 'approval_requested', 'destination_paused', 'events_dropped'],
+  }],
+  columns: ['created_at_ms', 'kind', { key: 'subject', link: (subject, { kind }) => subjectPages[kind]?.(subject) ?? '' }, 'message'],
 });
 
 const kind = { key: 'kind' as const, options: ['account', 'device', 'address'] };
@@ -72,5 +81,9 @@ export const codeLimits = defineSettings('/gift-codes/config', {
       hint: t('Across all batches, for all time.', '跨所有批次累计，不受窗口限制。'),
     },
     { key: 'archive_after_days', ...threshold, label: t('Days from a batch’s end to archiving', '批次结束多少天后归档') },
+    {
+      key: 'erase_after_days', ...threshold, label: t('Days until addresses and devices are erased', 'IP 和设备信息保留天数'),
+      hint: t('From every redemption, with the alerts about them. They cannot be brought back.', '到期后从所有兑换记录及相关告警中清除，无法恢复。'),
+    },
   ],
 });

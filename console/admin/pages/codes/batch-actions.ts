@@ -5,7 +5,7 @@ import type { Schema } from '../../api/types';
 import { required } from '../../fields';
 import { rewardsText } from '../../fields/format';
 import { EDIT } from '../../lib/actions';
-import { exportCodes } from '../../lib/downloads';
+import { exportFile } from '../../lib/downloads';
 import { openForm } from '../../lib/form';
 import type { Action } from '../../lib/list';
 import { type Batch, batchTerms, costOf, isGenerated, openBatch } from './batches';
@@ -51,7 +51,7 @@ const importCodes: Action<Batch> = {
     intro: t('One code a line, or a column headed “code”. UTF-8, up to 32 MiB.', '每行一个码，或含 code 列。UTF-8 编码，最大 32 MiB。'),
     confirm: t('Import', '导入'),
     fixed: { batch_id },
-    fields: [{ key: 'file', kind: 'file', required: true, label: t('File', '文件') }],
+    fields: [required('file')],
     // Every line with text counts, a header too, so this is an upper bound.
     cost: async ({ file }) => costOf(rewards, (await file.text()).match(/\S.*/g)?.length ?? 0),
     outcome({ added, skipped, skipped_lines }) {
@@ -66,7 +66,7 @@ const exportAll: Action<Batch> = {
   label: t('Export codes', '导出礼包码'),
   right: 'finance',
   when: (batch) => Boolean(batch.generated) && batch.status !== 'generating',
-  run: exportCodes,
+  run: ({ batch_id, generated }) => exportFile(`codes-${batch_id}`, '/gift-codes/batches/{batch_id}/codes.csv', { batch_id }, Number(generated)),
 };
 
 const enable: Action<Batch> = {
@@ -127,7 +127,7 @@ const rollBack: Action<Batch> = {
     confirm: rollBack.label,
     danger: true,
     fixed: command(batch),
-    fields: [{ key: 'user_ids', kind: 'ids', min: 1, label: t('Users', '用户 ID'), none: t('Everyone', '全部用户') }, required('reason')],
+    fields: [{ key: 'user_ids', none: t('Everyone', '全部用户') }, required('reason')],
     async cost({ batch_id, user_ids }) {
       const preview = (await api.post('/gift-codes/batches/{batch_id}/rollback/preview', { batch_id, user_ids })).rollback!;
       const [taken, gone] = [rewardsText(rollbackTotal(preview, 'taken')), rewardsText(rollbackTotal(preview, 'shortfall'))];

@@ -15,7 +15,7 @@ export const batchTerms = [
   'start_ms',
   'end_ms',
   { key: 'channels', kind: 'texts', label: t('Channels', '限定渠道'), none: t('Every channel', '全部渠道') },
-  { key: 'min_level', ...limit, label: t('Least level', '最低等级') },
+  'min_level',
   { key: 'per_player_limit', kind: 'number', min: 1, required: true, label: t('Redemptions per player', '每人限领次数') },
   { key: 'max_redemptions', ...limit, label: t('Redemptions in all', '总兑换上限'), hint: t('A shared code needs this.', '通用码必填。') },
   { key: 'per_device_limit', ...limit, label: t('Redemptions per device', '每设备兑换上限') },

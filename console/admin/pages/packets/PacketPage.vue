@@ -1,6 +1,5 @@
 <script setup lang="ts">
 import { t } from '../../../shared/language';
-import { api } from '../../api/client';
 import type { Schema } from '../../api/types';
 import DataList from '../../components/DataList.vue';
 import DataTable from '../../components/DataTable.vue';
@@ -9,18 +8,21 @@ import PanelCard from '../../components/PanelCard.vue';
 import WhenLoaded from '../../components/WhenLoaded.vue';
 import { resolve } from '../../fields';
 import { useLoad } from '../../lib/load';
-import { claims, packets } from './lists';
+import { claims, fetchPacket, packets } from './lists';
 
 type Packet = Schema<'PacketDetail'>;
 
 const { id } = defineProps<{ id: string }>();
-const load = useLoad(async () => (await api.get('/activity/red-packets/{packet_id}', { packet_id: id, page_size: 1 })).packet!);
+const load = useLoad(() => fetchPacket(id));
 
 const when = (packet: Packet) => packet.packet_type === 'lottery';
 const facts = [
   ...packets.columns,
   ...resolve<Packet>([
-    { key: 'split', kind: 'choice', label: t('Split', '分配方式') },
+    'split',
+    { key: 'has_passphrase', kind: 'switch', label: t('Needs a passphrase', '需要口令') },
+    'min_level',
+    { key: 'for_recipients', kind: 'switch', label: t('For named users only', '仅限指定用户') },
     'transaction_id',
     { key: 'draw_at_ms', kind: 'time', label: t('Draw', '开奖时间'), when },
     { key: 'entrant_count', kind: 'number', label: t('Entrants', '参与人数'), when },

@@ -1,8 +1,10 @@
 import { t } from '../../../shared/language';
 import { api } from '../../api/client';
+import { limit } from '../../fields/catalogue';
 import { defineSettings } from '../../lib/settings';
 
 const off = t('Off', '关闭');
+const claimCap = { ...limit, hint: t('In a UTC day, lottery entries included.', '按 UTC 日计算，含参与抽奖。') };
 const tiers = { kind: 'numbers', min: 1 } as const;
 
 function repeats(numbers: unknown[] = []) {
@@ -21,6 +23,8 @@ export const packetSettings = defineSettings('/activity/red-packets/config', {
       key: 'daily_send_limit', kind: 'number', required: true, label: t('Packets per player per day', '每人每日最多发送次数'),
       hint: t('In a UTC day. 0 forbids sending.', '按 UTC 日计算，0 表示禁止发送。'),
     },
+    { key: 'daily_claim_limit', ...claimCap, label: t('Claims per player per day', '每人每日最多领取次数') },
+    { key: 'daily_device_claim_limit', ...claimCap, label: t('Claims per device per day', '每设备每日最多领取次数') },
     { key: 'amount_tiers', ...tiers, label: t('Amount tiers, in coins', '红包金额档位（金币）'), check: (form) => repeats(form.amount_tiers) },
     { key: 'count_tiers', ...tiers, label: t('Share count tiers', '红包数量档位'), check: (form) => repeats(form.count_tiers) },
     {

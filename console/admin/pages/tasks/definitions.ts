@@ -10,11 +10,12 @@ import { type Action, defineList } from '../../lib/list';
 type Definition = Schema<'Definition'>;
 
 const isDaily = ({ task_type }: { task_type?: string }) => task_type === 'daily';
-const period = { key: 'period' as const, kind: 'choice' as const, label: t('Period', '周期'), options: ['daily', 'weekly', 'monthly'] };
+const period = { key: 'period' as const, options: ['daily', 'weekly', 'monthly'] };
 const target = { key: 'target_count', kind: 'number', min: 1, label: t('Target', '目标次数') } as const;
 const order = { key: 'sort_order', kind: 'number', min: -(2 ** 31), label: t('Order', '排序') } as const;
+const ladder = { key: 'ladder', kind: 'ladder', label: t('Streak ladder', '连续奖励阶梯') } as const;
 
-const terms = [
+export const taskTerms = [
   required('name'),
   'description' as const,
   'crystal_reward' as const,
@@ -29,6 +30,16 @@ const terms = [
   },
   order,
   'is_active' as const,
+  {
+    ...ladder, when: isDaily,
+    hint: t('Each day in a row also pays its rung. A missed day starts again from day 1.', '连续完成的每一天额外发放对应档位的奖励，中断后从第 1 天重新开始。'),
+    check: (task: { period?: string }) => (task.period === 'daily' ? undefined : t('A streak needs the period “Daily”.', '连续奖励仅适用于“每日”周期。')),
+  },
+  {
+    key: 'ladder_repeats' as const, kind: 'switch' as const, label: t('Start again after the top rung', '到顶后重新循环'),
+    hint: t('Otherwise the top rung pays on every further day.', '否则之后每天都按最高档发放。'),
+    when: (task: { task_type?: string; ladder?: unknown[] }) => isDaily(task) && Boolean(task.ladder?.length),
+  },
 ];
 
 function switcher(label: string, is_active: boolean): Action<Definition> {
@@ -53,7 +64,7 @@ export const definitions = defineList('/tasks/definitions', {
   filters: ['task_type', 'star_id'],
   columns: [
     'name', 'task_key', 'task_type', everyStar, { ...period, value: (task) => (isDaily(task) ? task.period : '') }, target,
-    'crystal_reward', 'exp_reward', { key: 'rewards', label: t('Other rewards', '其他奖励') }, 'is_active',
+    'crystal_reward', 'exp_reward', { key: 'rewards', label: t('Other rewards', '其他奖励') }, 'is_active', { ...ladder, label: t('Streak', '连续奖励') },
   ],
   actions: [{
     label: newTask,
@@ -66,7 +77,7 @@ export const definitions = defineList('/tasks/definitions', {
         { ...required('task_key'), hint: t('Letters, digits and _ . : - only. It cannot change.', '仅限字母、数字和 _ . : -，创建后不可修改。') },
         required('task_type'),
         everyStar,
-        ...terms,
+        ...taskTerms,
       ],
     }),
   }],
@@ -78,7 +89,7 @@ export const definitions = defineList('/tasks/definitions', {
         title: `${EDIT} ${task.task_key}`,
         fixed: { definition_id: task.definition_id },
         initial: task,
-        fields: terms,
+        fields: taskTerms,
       }),
     },
     switcher(t('Enable', '启用'), true),
@@ -89,7 +100,7 @@ export const definitions = defineList('/tasks/definitions', {
 
 const newStage = t('New stage', '新建阶段');
 const steps = { key: 'required_task_keys', kind: 'texts', label: t('Required steps', '必做任务标识') } as const;
-const stageTerms = [required('name'), steps, 'description', 'crystal_reward', 'exp_reward', 'is_active'] as const;
+export const stageTerms = [required('name'), steps, 'description', 'crystal_reward', 'exp_reward', 'is_active'] as const;
 
 export const stages = defineList('/tasks/stages', {
   empty: t('No onboarding stages yet.', '还没有引导阶段。'),

@@ -1,6 +1,7 @@
 import { t } from '../../../shared/language';
 import { commandId, grouped } from '../../../shared/numbers';
 import { api } from '../../api/client';
+import { required } from '../../fields';
 import { everyStar } from '../../fields/catalogue';
 import { rewardsText } from '../../fields/format';
 import { openForm } from '../../lib/form';
@@ -15,7 +16,7 @@ export const resetTime = defineSettings('/tasks/config', {
       key: 'reset_time', kind: 'text', required: true, label: t('The day turns at', '每日重置时间'),
       hint: t('HH:MM. Weeks turn on Monday, and months on the 1st.', '格式 HH:MM。每周一、每月 1 日同一时间重置。'),
     },
-    { key: 'time_zone', kind: 'zone', required: true, label: t('In the zone', '所在时区') },
+    required('time_zone'),
   ],
   facts: [{ key: 'next_reset_at_ms', kind: 'time', label: t('Next turn', '下次重置') }],
 });

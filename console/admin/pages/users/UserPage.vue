@@ -18,6 +18,7 @@ import { redemptions } from '../codes/batches';
 import { payouts } from '../integration/assets';
 import { packets, wonPackets } from '../packets/lists';
 import { dailyProgress, onboardingProgress, revenue } from '../tasks/progress';
+import { closeAccount, closedText } from './closing';
 import { userEntries } from './entries';
 
 type User = Schema<'User'>;
@@ -28,7 +29,7 @@ const fixed = { user_id: id };
 const load = useLoad(async () => {
   const [{ user }, { balances }] = await Promise.all([api.get('/users/{user_id}', fixed), api.get('/users/{user_id}/wallet', fixed)]);
   return { user: user!, balances: balances.map(figureOf) };
-});
+}, ({ user }) => Boolean(user.closed_at_ms) && !user.erased_at_ms);
 
 function figureOf({ asset, scope, amount }: Schema<'Balance'>): Field {
   const label = scope ? t(`${asset}, star ${scope}`, `${asset}（明星 ${scope}）`) : asset;
@@ -78,14 +79,18 @@ function freezer(label: string, frozen: boolean): Action<User> {
   };
 }
 
-const actions = [adjust, freezer(t('Freeze', '冻结'), true), freezer(t('Thaw', '解冻'), false)];
+const actions = [adjust, freezer(t('Freeze', '冻结'), true), freezer(t('Thaw', '解冻'), false), closeAccount];
 </script>
 
 <template>
   <PanelCard :title="t(`User ${id}`, `用户 ${id}`)">
-    <template #actions><ActionButtons v-if="load.data" :actions="actions" :row="load.data.user" /></template>
+    <template #actions><ActionButtons v-if="load.data && !load.data.user.closed_at_ms" :actions="actions" :row="load.data.user" /></template>
     <WhenLoaded v-slot="{ data: { user, balances } }" :load="load">
-      <el-alert v-if="user.frozen" type="error" show-icon :closable="false" :title="t('Frozen', '已冻结')" :description="user.reason" />
+      <el-alert v-if="user.closed_at_ms" type="info" show-icon :closable="false" :title="t('Closed', '已注销')">
+        <p>{{ closedText(user) }}</p>
+        <p>{{ user.reason }}</p>
+      </el-alert>
+      <el-alert v-else-if="user.frozen" type="error" show-icon :closable="false" :title="t('Frozen', '已冻结')" :description="user.reason" />
       <FactList v-if="balances.length > 0" :fields="balances" :row="{}" large />
       <p v-else class="muted">{{ t('This user has never had a balance.', '该用户还没有任何余额。') }}</p>
     </WhenLoaded>

@@ -1,17 +1,18 @@
 import { t } from '../../../shared/language';
 import type { Schema } from '../../api/types';
 import type { FieldRef } from '../../fields';
-import { catalogue } from '../../fields/catalogue';
+import { catalogue, orHouse } from '../../fields/catalogue';
 import { defineList } from '../../lib/list';
 
 const pages: Record<string, ((id: string, row: never) => string) | undefined> = {
   account: catalogue.user_id.link,
   packet: catalogue.packet_id.link,
   code_batch: catalogue.batch_id.link,
+  grant: catalogue.grant_id.link,
 };
 
 const columns: FieldRef<Schema<'Entry'>>[] = [
-  'created_at_ms', 'user_id', 'biz_type', 'asset', 'scope', 'delta',
+  'created_at_ms', { key: 'user_id', ...orHouse }, 'biz_type', 'asset', 'scope', 'delta',
   { key: 'balance_after', kind: 'number', label: t('Balance', '变动后余额') },
   {
     key: 'counterparty_id', kind: 'reference', label: t('Other side', '对方'),
