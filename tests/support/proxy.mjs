@@ -5,10 +5,16 @@ import { urlThrough } from './database-server.mjs';
 
 export const COMMIT = /COMMIT(?!TED)/;
 
+// PostgreSQL's messages that prepare a numbered statement, and that run one. The dots are their length.
+const PARSE = /P.{4}(\d+)\0([^\0]+)/gs;
+const BIND = /B.{4}\0(\d+)\0/gs;
+
 /** One connection through the proxy. */
 class Link {
   /** While set, nothing passes in either direction, not even the end of the connection. */
   silent = false;
+  #prepared = new Map();
+  #previous = '';
 
   constructor(node, database) {
     Object.assign(this, { node, database });
@@ -21,6 +27,17 @@ class Link {
       socket.on('error', () => {});
       socket.on('close', () => this.silent || other.end());
     }
+  }
+
+  /** The node's next bytes as text, followed by the prepared statements that they run. */
+  read(bytes) {
+    const text = bytes.toString('latin1');
+    // A statement may have begun in the bytes before.
+    for (const [, name, sql] of (this.#previous + text).matchAll(PARSE)) {
+      if (sql.length > (this.#prepared.get(name)?.length ?? 0)) this.#prepared.set(name, sql);
+    }
+    this.#previous = text;
+    return [text, ...[...text.matchAll(BIND)].map(([, name]) => this.#prepared.get(name))].join('\n');
   }
 
   cut() {
@@ -80,16 +97,17 @@ export class DatabaseProxy {
     link.silent = this.#silent;
     if (this.#silent) link.database.destroy();
     link.node.on('data', (bytes) => {
+      const text = link.read(bytes);
       if (link.held) link.held.push(bytes);
-      else if (!link.silent && !this.#springTrap(link, bytes)) link.database.write(bytes);
+      else if (!link.silent && !this.#springTrap(link, bytes, text)) link.database.write(bytes);
     });
   }
 
-  #springTrap(link, bytes) {
+  #springTrap(link, bytes, text) {
     if (!this.#trap) return false;
     const { patterns, resolve, progress } = this.#trap;
     const matched = progress.get(link) ?? 0;
-    if (!patterns[matched].test(bytes.toString('latin1'))) return false;
+    if (!patterns[matched].test(text)) return false;
     progress.set(link, matched + 1);
     if (matched + 1 < patterns.length) return false;
     this.#trap = undefined;
