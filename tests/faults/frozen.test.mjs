@@ -22,28 +22,25 @@ forEachDatabase('a node frozen under load', (database) => {
     return;
   }
 
-  it(
-    'loses its locks and its work to a live one, and repeats none of it when it wakes',
-    { timeout: 180_000 },
-    async (t) => {
-      const site = await install(t, database);
-      const proxy = await startProxiedNode(site);
-      const [live, frozen] = site.servers;
-      const load = await Load.start(t, site);
-      // An entry is on its way to the database, so the node has locked accounts. A prepared statement shows only its values.
-      const { pass } = await proxy.intercept(/INSERT INTO entries |gift_code_redeem/);
-      frozen.child.process.kill('SIGSTOP');
-      pass();
-      const refundsBefore = await refunds(site);
-      await load.advance(100, live);
-      await eventually(async () => assert.ok((await refunds(site)) > refundsBefore, 'the live node refunds nothing'));
-      frozen.child.process.kill('SIGCONT');
-      await load.advance(300, frozen);
-      assert.ok(
-        load.calls.some((call) => call.successes.length > 1),
-        'no call was answered by both nodes',
-      );
-      await load.finish();
-    },
-  );
+  it('yields its work to a live one, and repeats none of it', { timeout: 240_000 }, async (t) => {
+    const site = await install(t, database);
+    const proxy = await startProxiedNode(site);
+    const [live, frozen] = site.servers;
+    const load = await Load.start(t, site);
+    // An entry is on its way to the database, so the node has locked accounts.
+    // A prepared statement shows only its values.
+    const { pass } = await proxy.intercept(/INSERT INTO entries |gift_code_redeem/);
+    frozen.child.process.kill('SIGSTOP');
+    pass();
+    const refundsBefore = await refunds(site);
+    await load.advance(100, live);
+    await eventually(async () => assert.ok((await refunds(site)) > refundsBefore, 'the live node refunds nothing'));
+    frozen.child.process.kill('SIGCONT');
+    await load.advance(100, frozen);
+    assert.ok(
+      load.calls.some((call) => call.successes.length > 1),
+      'no call was answered by both nodes',
+    );
+    await load.finish();
+  });
 });

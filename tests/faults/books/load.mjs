@@ -108,14 +108,16 @@ export class Load {
     }
   }
 
-  // Like a client behind a load balancer, it repeats a call that fails or hangs on the next node.
+  // Like a client behind a load balancer, it repeats a call that fails or hangs on the next node. Its patience
+  // grows, or on a slow machine the repeats would crowd out everything else.
   async #ask(terms) {
     const call = new Call(terms);
     const { servers } = this.site;
     for (let turn = this.calls.push(call); ; ++turn) {
       this.#stopped.signal.throwIfAborted();
       const attempt = this.#attempt(call, servers[turn % servers.length]);
-      const known = servers.length > 1 ? Promise.race([attempt, sleep(PATIENCE_MS, false, { ref: false })]) : attempt;
+      const patience = PATIENCE_MS * Math.min(call.attempts, 4);
+      const known = servers.length > 1 ? Promise.race([attempt, sleep(patience, false, { ref: false })]) : attempt;
       if (await known) return call.data;
       await sleep(REST_AFTER_FAILURE_MS);
     }

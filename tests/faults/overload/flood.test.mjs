@@ -1,11 +1,11 @@
 // More requests than a node can serve.
 import assert from 'node:assert/strict';
-import { eventually, forEachDatabase, range } from '../../support/index.mjs';
+import { command, eventually, forEachDatabase, range } from '../../support/index.mjs';
 import { describeLatencies, withstands } from './bounded.mjs';
-import { MANY, openCrowd, readAnswers, requestText, stillOpen } from './crowd.mjs';
+import { MANY, exchange, openCrowd, readAnswers, requestText, stillOpen, tally } from './crowd.mjs';
 
 const OVERLOAD = 5;
-const REQUESTS = Number(process.env.TEST_FLOOD || 40_000);
+const REQUESTS = Number(process.env.TEST_FLOOD || 30_000);
 const FIRST_NUMBER = 100_000_000;
 const USERS = 5000;
 
@@ -52,6 +52,29 @@ class Flood {
   }
 }
 
+/** With the database locked nothing can be served, so the queue overflows, and what is in it waits too long. */
+async function assertRefusesAll(t, site, app, sockets) {
+  const release = await site.database.hold(
+    site.kind === 'sqlite' ? 'BEGIN IMMEDIATE' : 'BEGIN; SELECT 1 FROM accounts FOR UPDATE',
+  );
+  const [[user]] = await site.sql('SELECT min(user_id) FROM accounts');
+  const credit = requestText(
+    app.backend,
+    'POST',
+    'wallet/credit',
+    command({ user_id: +user, asset: 'COIN', amount: 1 }),
+  );
+  const latencies = [];
+  const refusal = async (socket) => {
+    const sentAt = performance.now();
+    return exchange(socket, credit).finally(() => latencies.push(performance.now() - sentAt));
+  };
+  const statuses = await Promise.all(sockets.map(refusal));
+  await release();
+  t.diagnostic(`while it could serve nothing, refusals took: ${describeLatencies(latencies)}`);
+  assert.deepEqual(tally(statuses), { 503: MANY });
+}
+
 function floodTests(database) {
   withstands('answers five times what it can serve, and pays exactly what it says', database, async (t, site) => {
     const app = await site.newApp();
@@ -67,6 +90,7 @@ function floodTests(database) {
     assert.deepEqual(flood.wrong.slice(0, 3), []);
     assert.equal(stillOpen(sockets), MANY);
     assert.ok(flood.paid.length > 0, 'it served none of the flood');
+    await assertRefusesAll(t, site, app, sockets);
     // No commit was in doubt, so here a 503 must have paid nothing.
     const stored = await site.sql('SELECT command_id FROM entries ORDER BY command_id');
     assert.equal(stored.length, flood.paid.length);

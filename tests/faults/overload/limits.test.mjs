@@ -135,8 +135,8 @@ function sizeTests(database) {
     const app = await site.newApp();
     const batches = await Promise.all(range(0, 4).map(() => importedBatch(app)));
     // Its last line is too short for a code, so all of it is read and none of it is kept.
-    const lines = range(0, (32 * MEBIBYTE) / 16 - 1).map((number) => `CODE${10_000_000_000 + number}\n`);
-    const file = Buffer.from(`${lines.join('')}${'A'.padEnd(15)}\n`);
+    const lines = range(0, (32 * MEBIBYTE) / 64 - 1).map((number) => `${String(number).padStart(63, 'X')}\n`);
+    const file = Buffer.from(`${lines.join('')}${'A'.padEnd(63)}\n`);
     assert.equal((await upload(app, batches[0], Buffer.concat([file, Buffer.from('\n')]))).status, 413);
     assertOnly(t, await Promise.all(batches.map((batch) => upload(app, batch, file))), 'INVALID_ARGUMENT');
     await ok(upload(app, batches[0], 'PARTNERALPHA'));
