@@ -67,9 +67,26 @@ Id ask(store::Txn& txn, const api::Call& call, const api::Cost& cost) {
   return id;
 }
 
-Status use_approval(store::Txn& txn, const api::Call& call) {
-  const Result<Approval> approval = find_pending(txn, call.app(), call.caller.approval, txn.now());
+// Costs that count players or redemptions grow a little by themselves while they wait.
+bool covers(const api::Cost& approved, const api::Cost& cost) {
+  return std::ranges::all_of(cost, [&](const v1::Reward& part) {
+    const auto seen = std::ranges::find(approved, part.asset(), &v1::Reward::asset);
+    return seen != approved.end() && part.amount() - seen->amount() <= seen->amount() / 10;
+  });
+}
+
+Status use_approval(store::Txn& txn, const api::Call& call, const api::Cost& cost) {
+  Result<Approval> approval = find_pending(txn, call.app(), call.caller.approval, txn.now());
   LAISEE_TRY(approval);
+  if (v1::Approval asked = describe(*approval, txn.now()); !covers(asked.cost(), cost)) {
+    txn.undo_command();
+    *asked.mutable_cost() = cost;
+    approval->description = api::pack(asked);
+    txn.put(approvals, *approval);
+    txn.keep_writes();
+    return refuse(kRequestConflict,
+                  "its cost has risen since it was asked for: look at the new cost, and approve it again");
+  }
   log_step(txn, call, call.caller.approver, "Approve", decide(txn, *approval, "approved", call.caller.approver));
   return {};
 }
@@ -84,7 +101,7 @@ void want_allowance(store::Wants& wants, const api::Call& call) {
 }
 
 Status check_allowance(store::Txn& txn, const api::Call& call, const api::Cost& cost) {
-  if (call.caller.approval != Id{}) return use_approval(txn, call);
+  if (call.caller.approval != Id{}) return use_approval(txn, call, cost);
 
   v1::Allowance allowance = allowance_of(txn, call);
   auto& waiting = *allowance.mutable_asked();

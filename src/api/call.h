@@ -27,6 +27,12 @@ std::vector<Operation> contract_operations();
 
 std::string new_request_id();
 
+template <class Response>
+Result<MessagePtr> as_message(Result<Response> outcome) {
+  if (!outcome) return std::unexpected(std::move(outcome.error()));
+  return std::make_unique<Response>(std::move(*outcome));
+}
+
 // One request, from when it is understood until it is answered, whatever it came by.
 class Call {
  public:
@@ -40,8 +46,7 @@ class Call {
 
   template <class Response>
   void answer(Result<Response> outcome) {
-    answer(outcome ? Result<MessagePtr>(std::make_unique<Response>(std::move(*outcome)))
-                   : std::unexpected(std::move(outcome.error())));
+    answer(as_message(std::move(outcome)));
   }
 
   [[nodiscard]] AppId app() const { return caller.app; }

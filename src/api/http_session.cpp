@@ -154,7 +154,9 @@ class Session final : public HttpExchange, public Timed, public std::enable_shar
     if (size <= kSmallBodyBytes) return {};
     if (size > body_bytes_max_) body_bytes_max_ = shared_.handler.body_bytes_max(request);
     if (size > body_bytes_max_) return refuse(kTooLarge, "the body may have at most {} bytes", body_bytes_max_);
-    if (!large_body_.try_set(size, kLargeBodiesBytesMax)) return unavailable("too many large bodies are arriving");
+    // Reading a body takes about three times its size. The largest are served one at a time.
+    if (!large_body_.try_set(std::min(3 * size, kLargeBodiesBytesMax * 3 / 4), kLargeBodiesBytesMax))
+      return unavailable("too many large bodies are arriving");
     request.body.reserve(size);
     return {};
   }

@@ -30,7 +30,7 @@ class Writer {
     const pb::Reflection& reflection = *message.GetReflection();
     for (const Field& field : shape.fields) {
       const Descriptor* descriptor = field.descriptor;
-      if (descriptor->has_presence() && !reflection.HasField(message, descriptor)) continue;
+      if (field.has_presence && !reflection.HasField(message, descriptor)) continue;
       if (field.rule->omit_empty() && reflection.FieldSize(message, descriptor) == 0) continue;
       if (secrets_ == Secrets::hidden && (field.rule->secret() || field.rule->file())) continue;
       if (field.shape != nullptr && field.rule->flatten()) {
@@ -49,7 +49,7 @@ class Writer {
 
   void value(const pb::Message& message, const pb::Reflection& reflection, const Field& field) {
     const Descriptor* descriptor = field.descriptor;
-    switch (descriptor->cpp_type()) {
+    switch (field.type) {
       case Descriptor::CPPTYPE_INT32:
         return number(reflection.GetInt32(message, descriptor));
       case Descriptor::CPPTYPE_INT64:
@@ -73,9 +73,9 @@ class Writer {
     for (int i = 0; i < reflection.FieldSize(message, descriptor); ++i) {
       if (field.shape != nullptr) {
         object(reflection.GetRepeatedMessage(message, descriptor, i), *field.shape);
-      } else if (descriptor->cpp_type() == Descriptor::CPPTYPE_STRING) {
+      } else if (field.type == Descriptor::CPPTYPE_STRING) {
         append_json(out_, reflection.GetRepeatedStringReference(message, descriptor, i, nullptr));
-      } else if (descriptor->cpp_type() == Descriptor::CPPTYPE_INT32) {
+      } else if (field.type == Descriptor::CPPTYPE_INT32) {
         number(reflection.GetRepeatedInt32(message, descriptor, i));
       } else {
         number(reflection.GetRepeatedInt64(message, descriptor, i));

@@ -1,7 +1,5 @@
 #include "api/registry.h"
 
-#include <boost/asio/post.hpp>
-#include <boost/asio/thread_pool.hpp>
 #include <boost/endian/conversion.hpp>
 
 #include "api/validate.h"
@@ -15,7 +13,6 @@ namespace {
 constexpr std::size_t kSlowThreads = 3;
 constexpr std::size_t kWaitingReadsMax = 4096;
 constexpr std::size_t kCrowdingReadsMax = 1024;
-constexpr std::chrono::seconds kReadPatience{5};
 
 // Moves what a backend says of the player into the caller, so that the request that is left is the
 // same as the player's own would be.
@@ -34,37 +31,18 @@ Status take_stated_player(Call& call) {
   return {};
 }
 
-void answer_exception(Call& call, const std::exception& error) {
-  if (!call.respond) return;
-  const auto* database = dynamic_cast<const store::DatabaseError*>(&error);
-  const bool passing = database != nullptr && database->kind != store::DatabaseError::Kind::rejected;
-  call.answer(passing ? unavailable(error.what()) : internal_error(error.what()));
-}
-
 }  // namespace
-
-struct Registry::Pool {
-  Pool(std::size_t count, std::size_t most_waiting) : threads(count), waiting_max(most_waiting) {}
-
-  boost::asio::thread_pool threads;
-  const std::size_t waiting_max;
-  std::atomic<std::size_t> waiting = 0;
-};
 
 Registry::Registry(store::Store& store, std::size_t reader_threads)
     : store_(store),
       operations_(contract_operations()),
-      readers_(std::make_unique<Pool>(reader_threads, kWaitingReadsMax)),
-      crowding_(std::make_unique<Pool>(1, kCrowdingReadsMax)),
-      slow_(std::make_unique<Pool>(kSlowThreads, kWaitingReadsMax)) {}
-
-Registry::~Registry() = default;
+      readers_(store, reader_threads, kWaitingReadsMax),
+      crowding_(store, 1, kCrowdingReadsMax),
+      slow_(store, kSlowThreads, kWaitingReadsMax) {}
 
 void Registry::stop() {
   stopping_ = true;
-  readers_->threads.join();
-  crowding_->threads.join();
-  slow_->threads.join();
+  for (ReadPool* pool : {&readers_, &crowding_, &slow_}) pool->stop();
 }
 
 Operation& Registry::operation_of(const pb::Descriptor* request) {
@@ -91,27 +69,6 @@ void Registry::dispatch(const CallPtr& call) {
   } catch (const std::exception& error) {
     answer_exception(*call, error);
   }
-}
-
-void Registry::offload(const CallPtr& call, std::function<void()> work) {
-  run_on(call->in_flight.is_crowding() ? *crowding_ : *readers_, call, std::move(work));
-}
-
-void Registry::offload_slow(const CallPtr& call, std::function<void()> work) { run_on(*slow_, call, std::move(work)); }
-
-void Registry::run_on(Pool& pool, const CallPtr& call, std::function<void()> work) {
-  if (store_.stalled()) return call->answer(unavailable("the database is away"));
-  if (pool.waiting >= pool.waiting_max) return call->answer(unavailable("too many reads are waiting"));
-  ++pool.waiting;
-  boost::asio::post(pool.threads, [&pool, call, task = std::move(work), deadline = Steady::now() + kReadPatience] {
-    --pool.waiting;
-    if (Steady::now() > deadline) return call->answer(unavailable("the read waited too long"));
-    try {
-      task();
-    } catch (const std::exception& error) {
-      answer_exception(*call, error);
-    }
-  });
 }
 
 std::optional<store::Idempotency> Registry::idempotency_of(const Call& call) const {

@@ -2,6 +2,7 @@
 
 #include "api/call.h"
 #include "api/json_writer.h"
+#include "api/read_pool.h"
 #include "laisee/v1/common.pb.h"
 #include "store/store.h"
 
@@ -43,7 +44,6 @@ class Registry {
       std::function<void(store::Txn&, const Call&, const std::string& before, const pb::Message& after)>;
 
   Registry(store::Store& store, std::size_t reader_threads);
-  ~Registry();
 
   // Each RPC has a request message of its own, which is how these tell which one is meant.
 
@@ -57,9 +57,10 @@ class Registry {
   template <class Request, class Response>
   void read(Result<Response> (*function)(const Call&, const Request&, store::Reader&)) {
     handle<Request>([this, function](const CallPtr& call, const Request& request) {
-      offload(call, [this, function, call, &request] {
-        call->answer(store_.read([&](store::Reader& reader) { return function(*call, request, reader); }));
-      });
+      const auto serve = [function, &caller = *call, &request](store::Reader& reader) {
+        return as_message(function(caller, request, reader));
+      };
+      pool_for(*call).read(call, serve, call->user() != UserId{} && call->caller.audience != Audience::admin);
     });
   }
 
@@ -106,10 +107,10 @@ class Registry {
   }
 
   // Runs work that may wait, and that answers the call. If it throws, the call is answered for it.
-  void offload(const CallPtr& call, std::function<void()> work);
+  void offload(const CallPtr& call, std::function<void()> work) { pool_for(*call).run(call, std::move(work)); }
 
   // The same on threads apart, for work that may take seconds. It should end soon once `stopping`.
-  void offload_slow(const CallPtr& call, std::function<void()> work);
+  void offload_slow(const CallPtr& call, std::function<void()> work) { slow_.run(call, std::move(work)); }
   [[nodiscard]] bool stopping() const { return stopping_; }
 
   // Takes a call whose caller is known and whose request is filled in, checks it and serves it.
@@ -206,14 +207,13 @@ class Registry {
 
   [[nodiscard]] std::optional<store::Idempotency> idempotency_of(const Call& call) const;
 
-  struct Pool;
-  void run_on(Pool& pool, const CallPtr& call, std::function<void()> work);
+  ReadPool& pool_for(const Call& call) { return call.in_flight.is_crowding() ? crowding_ : readers_; }
 
   store::Store& store_;
   std::vector<Operation> operations_;
-  std::unique_ptr<Pool> readers_;
-  std::unique_ptr<Pool> crowding_;
-  std::unique_ptr<Pool> slow_;
+  ReadPool readers_;
+  ReadPool crowding_;
+  ReadPool slow_;
   std::atomic<bool> stopping_ = false;
 };
 

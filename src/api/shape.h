@@ -28,6 +28,9 @@ struct Field {
   std::shared_ptr<const re2::RE2> pattern;
   // `"name":`
   std::string json_key;
+  // Copies from the descriptor, which is slow to ask.
+  pb::FieldDescriptor::CppType type = descriptor->cpp_type();
+  bool has_presence = descriptor->has_presence();
 
   [[nodiscard]] const std::string& name() const { return descriptor->name(); }
   // Whether it is only for gRPC, where it stands for what HTTP says in other ways.

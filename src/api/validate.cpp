@@ -42,7 +42,7 @@ Status check_text(const Field& field, const std::string& text) {
 }
 
 Status check_item(const pb::Message& message, const pb::Reflection& reflection, const Field& field, int index) {
-  switch (field.descriptor->cpp_type()) {
+  switch (field.type) {
     case Descriptor::CPPTYPE_INT32:
       return check_number(field, reflection.GetRepeatedInt32(message, field.descriptor, index));
     case Descriptor::CPPTYPE_INT64:
@@ -55,7 +55,7 @@ Status check_item(const pb::Message& message, const pb::Reflection& reflection, 
 }
 
 Status check_value(const pb::Message& message, const pb::Reflection& reflection, const Field& field) {
-  switch (field.descriptor->cpp_type()) {
+  switch (field.type) {
     case Descriptor::CPPTYPE_INT32:
       return check_number(field, reflection.GetInt32(message, field.descriptor));
     case Descriptor::CPPTYPE_INT64:

@@ -3,6 +3,7 @@
 #include "access/operators.h"
 #include "api/openapi.h"
 #include "cli/product.h"
+#include "codes/codes.h"
 #include "delivery/delivery.h"
 #include "store/copy.h"
 
@@ -16,6 +17,18 @@ Instant now() { return std::chrono::floor<Millis>(system_time()); }
 // Taking a folder would make one where there is none.
 void require_installation(const Location& location) {
   store::require_version(Storage(location, Storage::Use::read).database(), migrations().size());
+}
+
+// A restored database lacks what happened after its backup. Returns how many payouts that puts in doubt.
+std::int64_t allow_for_lost_time(store::Store& store) {
+  codes::skip_lost_serials(store);
+  return delivery::doubt_pending_payouts(store);
+}
+
+std::int64_t newest_entry(store::Database& database) {
+  std::int64_t id = 0;
+  database.read(now(), [&](store::Reader& reader) { id = reader.number({"SELECT MAX(id) FROM entries"}); });
+  return id;
 }
 
 int audit_database(store::Database& database) {
@@ -67,7 +80,7 @@ int backup(const Location& location, const fs::path& destination) {
   {
     store::Database copied(store::sqlite_connector(fs::absolute(draft)), source.master_key());
     store::Store store(copied);
-    delivery::doubt_pending_payouts(store);
+    allow_for_lost_time(store);
     copied.close_idle();
   }
   fs::rename(draft, copy.database_file());
@@ -90,7 +103,7 @@ int mark_restored(const Location& location) {
   require_installation(location);
   Storage storage(location, Storage::Use::own);
   store::Store store(storage.database());
-  fmt::print("Pending gRPC payouts marked unknown: {}\n", delivery::doubt_pending_payouts(store));
+  fmt::print("Pending gRPC payouts marked unknown: {}\n", allow_for_lost_time(store));
   return 0;
 }
 
@@ -117,6 +130,9 @@ int copy(const Location& from, Location to) {
   store::copy_tables(source.database(), connect, tables, [](const store::Schema& table, std::int64_t rows) {
     fmt::print("{}: {} rows\n", table.name, rows);
   });
+  if (newest_entry(source.database()) != newest_entry(target.database()))
+    throw std::runtime_error(
+        "coins moved during the copy, which lacks them: stop every node, and copy again to an empty database");
   if (!to.is_sqlite() && from.master_key.empty())
     fmt::print("Serve it with LAISEE_MASTER_KEY set to the text of {}\n", from.key_file().string());
   return audit_database(target.database());

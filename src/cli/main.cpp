@@ -81,7 +81,7 @@ int run(int argc, char** argv) {
   target->add_option("--to-data", to_folder, "A data folder, for SQLite");
 
   const CLI::App* restoring =
-      app.add_subcommand("restored", "After restoring a database by its own tools: mark pending gRPC payouts unknown");
+      app.add_subcommand("restored", "After restoring a database by its own tools: allow for what it has lost");
   const CLI::App* describing = app.add_subcommand("openapi", "Print the OpenAPI document");
 
   app.footer(std::string(kGettingStarted));

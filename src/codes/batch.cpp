@@ -52,7 +52,8 @@ v1::Batch describe(const Batch& batch) {
   const std::int64_t codes_left = batch.scheme != "shared"  ? unused - described.archived()
                                   : batch.invalid_count > 0 ? 0
                                                             : INT64_MAX;
-  described.set_remaining(std::max<std::int64_t>(0, std::min(cap_left, codes_left)));
+  if (described.replaced_by_batch_id().empty())
+    described.set_remaining(std::max<std::int64_t>(0, std::min(cap_left, codes_left)));
   return described;
 }
 
@@ -148,11 +149,13 @@ Status check_current(const Batch& batch) {
   return {};
 }
 
-wallet::Rewards exposure_of(const Batch& batch) {
-  if (batch.draft) return {};
+wallet::Rewards exposure_of(const Batch& batch, Instant now) {
   const v1::Batch terms = terms_of(batch);
+  if (batch.draft || batch.disabled || (terms.end_ms() > 0 && terms.end_ms() <= epoch_ms(now))) return {};
   const std::int64_t cap = terms.max_redemptions() > 0 ? terms.max_redemptions() : INT64_MAX;
-  return wallet::multiplied(terms.rewards(), is_chosen(batch) ? cap : std::min(cap, batch.code_count));
+  return wallet::multiplied(
+      terms.rewards(),
+      std::max<std::int64_t>(0, (is_chosen(batch) ? cap : std::min(cap, batch.code_count)) - batch.redeemed_count));
 }
 
 }  // namespace laisee::codes

@@ -36,8 +36,8 @@ v1::Batch terms_of(const Batch& batch);
 v1::BatchWork work_of(const Batch& batch);
 // Refuses a batch that has been replaced or archived.
 Status check_current(const Batch& batch);
-// The most that it could ever pay. An imported one can grow, so only `max_redemptions` bounds it.
-wallet::Rewards exposure_of(const Batch& batch);
+// The most that it could still pay as it stands. An imported one can grow, so only `max_redemptions` bounds it.
+wallet::Rewards exposure_of(const Batch& batch, Instant now);
 // Stores it, with a note of whether the job has more to do for it.
 void save(store::Txn& txn, Batch& batch);
 v1::Batch describe(const Batch& batch);

@@ -127,7 +127,7 @@ struct CreateBatch : api::Write<v1::CreateBatchRequest, v1::BatchResponse> {
     const Result<Batch> batch =
         add_batch(txn, call.app(), chosen_terms(request.batch()), request.code(), request.draft(), {});
     LAISEE_TRY(batch);
-    cost = exposure_of(*batch);
+    cost = exposure_of(*batch, txn.now());
     return respond_with(*batch);
   }
 };
@@ -149,9 +149,9 @@ struct ChangeBatch : api::Write<Request, v1::BatchResponse> {
     Result<Batch> batch = find_batch(txn, this->call.app(), batch_named(this->request));
     LAISEE_TRY(batch);
     this->note_before(describe(*batch));
-    const wallet::Rewards exposed = exposure_of(*batch);
+    const wallet::Rewards exposed = exposure_of(*batch, txn.now());
     LAISEE_TRY(Change(txn, this->request, *batch));
-    cost = wallet::rise(exposed, exposure_of(*batch));
+    cost = wallet::rise(exposed, exposure_of(*batch, txn.now()));
     save(txn, *batch);
     if (AddsLiveCodes) LAISEE_TRY(check_guessing(txn, *batch));
     return respond_with(*batch);
@@ -166,6 +166,12 @@ Status update(store::Txn& /*txn*/, const v1::UpdateBatchRequest& request, Batch&
   };
   if (!given.rewards().empty() && !std::ranges::equal(given.rewards(), terms.rewards(), same)) {
     return refuse(kInvalidArgument, "a batch's rewards cannot change: disable it and make another");
+  }
+  const bool recounted = given.count() != 0 && given.count() != batch.code_count && !is_chosen(batch);
+  if (recounted || (!given.scheme().empty() && given.scheme() != batch.scheme) ||
+      (given.length() != 0 && given.length() != terms.length())) {
+    return refuse(kInvalidArgument,
+                  "a batch's scheme, length and count cannot be set here: add codes with .../generate");
   }
   const std::int64_t old_end = terms.end_ms();
   LAISEE_TRY(api::apply_update(request, given, terms));
@@ -212,6 +218,7 @@ Status enable(store::Txn& /*txn*/, const v1::EnableBatchRequest& /*request*/, Ba
 // again.
 struct ReissueBatch : api::Write<v1::ReissueBatchRequest, v1::BatchResponse> {
   const Keyring& keys;
+  api::Cost cost{};
 
   void want(store::Wants& wants) const {
     const Result<Batch> old = find_batch(wants, call.app(), request.batch_id());
@@ -223,6 +230,7 @@ struct ReissueBatch : api::Write<v1::ReissueBatchRequest, v1::BatchResponse> {
     LAISEE_TRY(old);
     const v1::Batch was = describe(*old);
     note_before(was);
+    const wallet::Rewards exposed = exposure_of(*old, txn.now());
     LAISEE_TRY(check_current(*old));
     if (old->scheme == "imported" && old->busy)
       return refuse(kBatchBusy, "this batch has work under way: disable it now, and reissue it when that is done");
@@ -244,6 +252,7 @@ struct ReissueBatch : api::Write<v1::ReissueBatchRequest, v1::BatchResponse> {
     save(txn, *old);
     const Result<Batch> replacement = add_batch(txn, call.app(), terms, request.code(), false, old->family);
     LAISEE_TRY(replacement);
+    cost = wallet::rise(exposed, exposure_of(*replacement, txn.now()));
     return respond_with(*replacement);
   }
 };

@@ -1,5 +1,6 @@
 #include "codes/codes.h"
 
+#include "access/access.h"
 #include "codes/operations.h"
 
 namespace laisee::codes {
@@ -74,6 +75,19 @@ void audit(wallet::Books& books) {
        "LEFT JOIN code_marks m ON m.batch_id = r.batch_id AND m.number = r.number AND m.redemption_id = r.id "
        "WHERE b.scheme <> 'shared' AND m.number IS NULL"},
       report("a code that was redeemed could be redeemed again"));
+}
+
+void skip_lost_serials(store::Store& store) {
+  for (const auto& [app, app_code] : store.read(access::app_codes)) {
+    store.perform({[id = app](store::Wants& wants) { wants.add(code_apps, {id}); },
+                   [id = app](store::Txn& txn) -> Status {
+                     CodeApp state = code_app_of(txn, id);
+                     // By chance, because one backup can be restored twice.
+                     state.batch_count += txn.random().between(1000, 3000);
+                     txn.put(code_apps, std::move(state));
+                     return {};
+                   }});
+  }
 }
 
 std::int64_t count_redemptions(store::Reader& reader, AppId app, Instant since) {

@@ -81,8 +81,8 @@ struct Redeem : api::Write<v1::RedeemCodeRequest, v1::RedeemCodeResponse> {
   }
 
   [[nodiscard]] Status prepare() const {
-    // A retry goes on to its first answer. If it has none, `run` refuses it.
-    if (code.is_plausible() && limiter.has_seen(attempt)) return {};
+    // A retry goes on to its first answer, even from one who is blocked by now. If it has none, `run` refuses it.
+    if (code.is_plausible() && (limiter.has_seen(attempt) || !limiter.check(attempt))) return {};
     LAISEE_TRY(limiter.check(attempt));
     limiter.report(attempt, Item::ATTEMPT);
     if (code.is_plausible()) return {};

@@ -19,6 +19,11 @@ constexpr std::chrono::seconds kConnectWait{2};
 // The call has no idempotency key, so whatever leaves a doubt is `unknown`.
 Outcome judge(const grpc::Status& status, const v1::PayoutCallResponse& response) {
   if (status.ok()) {
+    const auto& unread = v1::PayoutCallResponse::GetReflection()->GetUnknownFields(response);
+    for (int i = 0; i < unread.field_count(); ++i) {
+      if (unread.field(i).number() == 1)
+        return {Kind::unknown, "field 1 of the answer is not a BaseResponse, so it may be a refusal"};
+    }
     const v1::BaseResponse& base = response.base();
     if (base.code() == 0 || base.code() == 200) return {};
     return {Kind::rejected, fmt::format("code {}: {}", base.code(), excerpt(base.message(), 200))};

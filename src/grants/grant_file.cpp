@@ -97,7 +97,15 @@ class FileReader {
                       "line {}: a file of users pays nothing, so it has no column {}: is its kind \"rewards\"?",
                       header.line, name);
     }
+    if (!pays() && !catalogue_.stages.empty() && may_be_misspelt(Column::stage))
+      return refuse(kInvalidArgument,
+                    "line {}: no column is headed stage: add one, or remove the columns that are not read",
+                    header.line);
     return {};
+  }
+
+  [[nodiscard]] bool may_be_misspelt(Column column) const {
+    return !places_[raw(column)] && !preview_.ignored_columns().empty();
   }
 
   void reject(std::int64_t line, std::string message) {
@@ -154,6 +162,10 @@ class FileReader {
       return refuse(kInvalidArgument, "the asset \"{}\" is not declared; case counts", excerpt(name));
     if (!asset->second && row.star != 0)
       return refuse(kInvalidArgument, "{} is not scoped, so scope must be empty or 0", name);
+    if (asset->second && may_be_misspelt(Column::star))
+      return refuse(kInvalidArgument,
+                    "{} is scoped, and no column is headed scope: add one, or remove the columns that are not read",
+                    name);
     const Result<std::int64_t> amount = read_amount(cell(cells, Column::amount), delimiter_);
     LAISEE_TRY(amount);
     row.asset = static_cast<std::uint32_t>(asset - assets_.begin());

@@ -1,4 +1,5 @@
 #include "packets/conditions.h"
+#include "packets/funding.h"
 #include "packets/latecomers.h"
 #include "packets/packets.h"
 #include "packets/rules.h"
@@ -47,6 +48,7 @@ struct ClaimShare : api::Write<v1::ClaimPacketRequest, v1::ClaimPacketResponse> 
     LAISEE_TRY(applicant.admit(txn, *stored));
 
     Packet packet = *stored;
+    if (!packet.announced) announce(txn, packet);
     Claim claim = take_share(txn, packet, user);
     Response response;
     const Result<Coins> balance = pay_claim(txn, packet, claim, *response.mutable_payouts());

@@ -20,6 +20,17 @@ Result<v1::GetRedPacketConfigResponse> get_config(const api::Call& call,
   return response;
 }
 
+// Stubs that know only the first six settings send no mask, and must not clear the others.
+v1::UpdateRedPacketConfigRequest with_mask(v1::UpdateRedPacketConfigRequest request) {
+  if (request.has_update_mask()) return request;
+  for (const api::Field& field : api::shape_of(v1::RedPacketConfig::descriptor()).fields) {
+    if (field.descriptor->number() <= v1::RedPacketConfig::kDailySendLimitFieldNumber ||
+        v1::RedPacketConfig::GetReflection()->HasField(request.config(), field.descriptor))
+      request.mutable_update_mask()->add_paths(field.name());
+  }
+  return request;
+}
+
 struct UpdateConfig : api::Write<v1::UpdateRedPacketConfigRequest, v1::UpdateRedPacketConfigResponse> {
   void want(store::Wants& wants) const { wants.add(configs, {call.app()}); }
 
@@ -27,7 +38,8 @@ struct UpdateConfig : api::Write<v1::UpdateRedPacketConfigRequest, v1::UpdateRed
     Response response;
     v1::RedPacketConfig& config = *response.mutable_config() = config_of(txn, call.app());
     note_before(config);
-    LAISEE_TRY(api::apply_update(request, request.config(), config));
+    const Request masked = with_mask(request);
+    LAISEE_TRY(api::apply_update(masked, request.config(), config));
     if (config.expire_seconds() <= config.delayed_open_seconds()) {
       return refuse(
           kInvalidArgument,

@@ -77,6 +77,8 @@ void want_refund(store::Wants& wants, const Packet& packet) {
 
 void refund(store::Txn& txn, Packet& packet) {
   wallet::Transaction transaction(txn, cause_of(packet, kRefundType));
+  const std::string command_id = fmt::format("{}:{}", kRefundType, packet_text(packet));
+  transaction.cause.command_id = command_id;
   const wallet::Holding sender = coins_of(packet.app, packet.sender_user_id);
   Result<Coins> balance = transaction.post(sender, packet.remaining_amount);
   packet.state = balance ? State::refunded : State::refunding;

@@ -58,6 +58,9 @@ class Connection {
   // Makes a commit with no writes wait for a synchronous standby, which may not have what it read.
   virtual void await_standby() {}
 
+  // For a reader: all the rest of this transaction goes by index, as a writer's does.
+  virtual void expect_lookups() {}
+
   virtual void flush() = 0;
   // Runs portable SQL with a `?` for each parameter, and streams the result.
   virtual void query(std::string_view sql, Values parameters, const RowSink& sink) = 0;

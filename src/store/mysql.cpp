@@ -18,6 +18,8 @@ using Kind = DatabaseError::Kind;
 
 // Well under the servers' default max_allowed_packet of 16 MB.
 constexpr std::size_t kStatementBytesMax = std::size_t{2} << 20;
+// Given too many keys, MySQL gives up on their ranges, and scans the table.
+constexpr std::size_t kStatementRowsMax = 1000;
 
 // Text goes as hex, which no SQL mode or character set can read as anything else.
 void append_literal(std::string& sql, const Value& value) {
@@ -279,7 +281,8 @@ class Mysql final : public Connection {
     while (!rows.empty()) {
       std::string sql = frame.head;
       std::size_t count = 0;
-      for (; !rows.empty() && sql.size() < kStatementBytesMax; rows = rows.subspan(width)) {
+      for (; !rows.empty() && sql.size() < kStatementBytesMax && count < kStatementRowsMax;
+           rows = rows.subspan(width)) {
         if (count++ > 0) sql += frame.between;
         for (std::size_t i = 0; i < width; ++i) append_literal(i == 0 ? sql : sql += ',', rows[i]);
       }

@@ -115,19 +115,26 @@ class Postgres final : public Connection {
   }
 
   void begin() override {
+    keeps_plans_ = false;
     if (role_ == Role::reader) return send("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
     send("BEGIN ISOLATION LEVEL READ COMMITTED");
-    // Writers go by key. The planner must not scan a table just because it was small a moment ago.
+    expect_lookups();
     static const std::string settings = fmt::format(
         "SELECT set_config('lock_timeout', '{}s', true), set_config('idle_in_transaction_session_timeout', '{}s', "
-        "true), "
-        "set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), "
-        "set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true), "
-        "set_config('jit', 'off', true), set_config('client_min_messages', 'warning', true), "
-        "CASE WHEN current_setting('synchronous_commit') <> 'remote_apply' "
-        "THEN set_config('synchronous_commit', 'on', true) END",
+        "true), set_config('client_min_messages', 'warning', true), "
+        "CASE WHEN current_setting('synchronous_commit') <> 'remote_apply' THEN set_config('synchronous_commit', 'on', "
+        "true) END",
         kLockWait.count(), kSilentTransactionMax.count());
     send(settings);
+  }
+
+  // The planner must not scan a table just because it was small a moment ago. Only then is a plan safe to keep.
+  void expect_lookups() override {
+    keeps_plans_ = may_prepare_;
+    send(
+        "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), "
+        "set_config('enable_hashjoin', 'off', true), set_config('enable_mergejoin', 'off', true), set_config('jit', "
+        "'off', true)");
   }
 
   void load(const Schema& table, std::size_t key_size, Values keys, RowSink sink) override {
@@ -211,6 +218,7 @@ class Postgres final : public Connection {
   void rollback() override {
     if (receiving_) throw DatabaseError(Kind::unavailable, "PostgreSQL: a result was left half read");
     for (Expected& statement : queued_) statement = {.prepares = statement.prepares};
+    keeps_plans_ = false;
     send("ROLLBACK");
     if (std::exchange(locked_out_, false)) end_stalled_writers();
     flush();
@@ -310,10 +318,10 @@ class Postgres final : public Connection {
 
   // Queues the statement's preparation if it has had none. Null if it is to go unnamed.
   const char* prepared_name(const std::string& sql, const std::vector<Oid>& types) {
-    if (!may_prepare_) return nullptr;
+    if (!keeps_plans_) return nullptr;
     if (const auto found = prepared_.find(sql); found != prepared_.end())
       return found->second.types == types ? found->second.name.c_str() : nullptr;
-    if (prepared_count_ == kPreparedMax || sql == "ROLLBACK") return nullptr;
+    if (prepared_count_ == kPreparedMax) return nullptr;
     const Prepared& made = prepared_[sql] = {std::to_string(++prepared_count_), types};
     check(PQsendPrepare(link(), made.name.c_str(), sql.c_str(), static_cast<int>(types.size()), types.data()) == 1);
     queued_.push_back({.prepares = sql});
@@ -386,6 +394,7 @@ class Postgres final : public Connection {
   bool receiving_ = false;
   bool locked_out_ = false;
   bool may_prepare_ = false;
+  bool keeps_plans_ = false;
   std::size_t prepared_count_ = 0;
   std::unordered_map<std::string, Prepared> prepared_;
 };

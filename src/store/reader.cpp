@@ -26,6 +26,27 @@ std::vector<Value> Sql::parameters() const {
   return values;
 }
 
+void Reader::query(std::string_view sql, Values parameters, const RowSink& sink) {
+  if (!remembering_) return connection_.query(sql, parameters, sink);
+  Transcript statement(sql.size() + 200);
+  statement.add(sql);
+  for (const Value& value : parameters) statement.add(value.number).add(value.text);
+  const auto [entry, is_new] = remembered_.try_emplace(cache_key(statement.bytes()));
+  if (is_new) return connection_.query(sql, parameters, sink);
+
+  std::optional<Remembered>& result = entry->second;
+  if (!result) {
+    connection_.query(sql, parameters, [&kept = result.emplace()](Values row) {
+      kept.width = row.size();
+      for (Value value : row) {
+        if (value.type != Type::integer) value.text = kept.texts.emplace_back(value.text);
+        kept.values.push_back(value);
+      }
+    });
+  }
+  for (Values rows = result->values; !rows.empty(); rows = rows.subspan(result->width)) sink(rows.first(result->width));
+}
+
 std::int64_t Reader::number(const Sql& sql) {
   std::int64_t value = 0;
   each(sql, [&](Values row) { value = row[0].number; });
@@ -41,7 +62,7 @@ const void* Reader::find_row(const Schema& table, Values key) {
 void Reader::visit_range(const Schema& table, Values prefix, const Visitor& visit) {
   std::string sql = table.select + (prefix.empty() ? "" : "WHERE ") + table.key_condition(prefix.size());
   if (prefix.size() < table.layout.key_size) sql += " ORDER BY " + table.column_list("", table.layout.key_size);
-  connection_.query(sql, prefix, [&](Values row) { visit(found_.emplace_back(table.decode(row)).get()); });
+  query(sql, prefix, [&](Values row) { visit(found_.emplace_back(table.decode(row)).get()); });
 }
 
 }  // namespace laisee::store

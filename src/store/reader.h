@@ -1,5 +1,9 @@
 #pragma once
 
+#include <deque>
+#include <map>
+#include <optional>
+
 #include "core/crypto.h"
 #include "store/connection.h"
 
@@ -45,8 +49,15 @@ class Reader final : public RowSource {
   [[nodiscard]] Instant now() const { return now_; }
   [[nodiscard]] const Keyring& keys() const { return keys_; }
 
+  // For reads that all go by index and have small results. If `repeated`, a statement that comes again is answered from
+  // memory.
+  void expect_lookups(bool repeated) {
+    connection_.expect_lookups();
+    remembering_ = repeated;
+  }
+
   // Streams the rows, so a result may be of any size.
-  void each(const Sql& sql, const RowSink& sink) { connection_.query(sql.text(), sql.parameters(), sink); }
+  void each(const Sql& sql, const RowSink& sink) { query(sql.text(), sql.parameters(), sink); }
   // The same for `sql` followed by "(values)", for any number of values.
   template <class T>
   void each_among(const Sql& sql, const std::vector<T>& values, const RowSink& sink) {
@@ -76,6 +87,14 @@ class Reader final : public RowSource {
   }
 
  private:
+  struct Remembered {
+    std::size_t width = 0;
+    std::vector<Value> values;
+    // What the values point into.
+    std::deque<std::string> texts;
+  };
+
+  void query(std::string_view sql, Values parameters, const RowSink& sink);
   const void* find_row(const Schema& table, Values key) override;
   void visit_range(const Schema& table, Values prefix, const Visitor& visit) override;
 
@@ -83,6 +102,9 @@ class Reader final : public RowSource {
   Instant now_;
   const Keyring& keys_;
   std::vector<std::shared_ptr<void>> found_;
+  bool remembering_ = false;
+  // A statement is kept from its second time, so that one that is never repeated is not copied.
+  std::map<CacheKey, std::optional<Remembered>> remembered_;
 };
 
 }  // namespace laisee::store

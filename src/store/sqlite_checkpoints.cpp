@@ -1,7 +1,9 @@
 #include "store/sqlite_checkpoints.h"
 
+#include <cstdlib>
 #include <utility>
 
+#include "core/log.h"
 #include "core/types.h"
 #include "store/connection.h"
 #include "store/sqlite_wal_buffer.h"
@@ -22,6 +24,21 @@ SqliteHandle open_beside(sqlite3* writer) {
 
 void execute(const SqliteHandle& connection, const char* sql) {
   sqlite3_exec(connection.get(), sql, nullptr, nullptr, nullptr);
+}
+
+// Linux forgets the pages of a failed sync, and SQLite would not copy them again. Closing would delete the
+// WAL, which has their only copy. Ending here leaves it for the next start, which copies all of it.
+void stop_if_sync_failed(int code) {
+  if (code != SQLITE_IOERR_FSYNC) return;
+  log::error(
+      "the disk failed to sync the database, so laisee stops: nothing is lost if it is started again on a sound disk");
+  std::_Exit(2);
+}
+
+int checkpoint(sqlite3* writer, int mode) {
+  const int code = sqlite3_wal_checkpoint_v2(writer, nullptr, mode, nullptr, nullptr);
+  stop_if_sync_failed(sqlite3_extended_errcode(writer));
+  return code;
 }
 
 }  // namespace
@@ -61,7 +78,7 @@ void Checkpoints::advance() {
 }
 
 void Checkpoints::copy_up_to_pin() {
-  sqlite3_wal_checkpoint_v2(writer_, nullptr, SQLITE_CHECKPOINT_PASSIVE, nullptr, nullptr);
+  checkpoint(writer_, SQLITE_CHECKPOINT_PASSIVE);
   execute(pin_, "ROLLBACK");
   copied_ = std::exchange(pinned_, 0);
   const std::lock_guard lock(mutex_);
@@ -72,7 +89,7 @@ void Checkpoints::copy_up_to_pin() {
 // Short reads are waited for, or overlapping ones would let the WAL grow for ever. A long one is not.
 void Checkpoints::rewind() {
   sqlite3_busy_timeout(writer_, static_cast<int>(kReaderWait.count()));
-  const int code = sqlite3_wal_checkpoint_v2(writer_, nullptr, SQLITE_CHECKPOINT_RESTART, nullptr, nullptr);
+  const int code = checkpoint(writer_, SQLITE_CHECKPOINT_RESTART);
   sqlite3_busy_timeout(writer_, static_cast<int>(Millis{kLockWait}.count()));
   if (code == SQLITE_OK) written_ = 0;
   copied_ = written_;
@@ -89,7 +106,7 @@ void Checkpoints::flush(const std::stop_token& stop, sqlite3* own) {
   std::unique_lock lock(mutex_);
   while (copied_more_.wait(lock, stop, [this] { return std::exchange(unflushed_, false); })) {
     lock.unlock();
-    file->pMethods->xSync(file, SQLITE_SYNC_NORMAL | SQLITE_SYNC_DATAONLY);
+    stop_if_sync_failed(file->pMethods->xSync(file, SQLITE_SYNC_NORMAL | SQLITE_SYNC_DATAONLY));
     lock.lock();
   }
 }

@@ -83,6 +83,12 @@ class Board {
     return current(txn.find(progress, {app, user, star, task.task_key()}), task, at);
   }
 
+  void save(store::Txn& txn, Progress row) const {
+    const Progress* stored = txn.find(progress, {app, user, star, row.task_key});
+    if (stored != nullptr && stored->day != row.day) txn.insert(past_progress, *stored);
+    txn.put(progress, std::move(row));
+  }
+
   // Notes that it is complete, if it has just become so.
   void complete_if_due(store::Txn& txn, const v1::Definition& task, Progress& row) const {
     if (row.completed_at != Instant{} || row.progress < task.target_count()) return;
@@ -183,7 +189,7 @@ struct Report : api::Write<Request, v1::TaskEventResponse> {
       if (row.completed_at == Instant{}) {
         row.progress = std::min(row.progress + count, kMaxAmount);
         board.complete_if_due(txn, task, row);
-        txn.put(progress, row);
+        board.save(txn, row);
       }
       const bool completed = row.completed_at != Instant{};
       if (response.task_completed() || (!completed && !response.task_key().empty())) continue;

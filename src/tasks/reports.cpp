@@ -16,9 +16,9 @@ Result<v1::ListDailyProgressResponse> list_daily(const api::Call& call, const v1
       {"claimed", "AND claimed_at > 0"}};
   // What a manual reset has reopened is no progress any more.
   store::Sql where(
-      "WHERE app = ? AND NOT EXISTS (SELECT 1 FROM task_reopenings r WHERE r.app = task_progress.app "
-      "AND r.star_id IN (?, task_progress.star_id) AND r.reset_id > task_progress.reset_id)",
-      {call.app(), kEveryStar});
+      "WHERE app = ? AND (ends_at <= ? OR NOT EXISTS (SELECT 1 FROM task_reopenings r WHERE r.app = p.app AND "
+      "r.star_id IN (?, p.star_id) AND r.reset_id > p.reset_id))",
+      {call.app(), reader.now(), kEveryStar});
   where.filter("user_id = ?", request.user_id())
       .filter("task_key = ?", request.task_key())
       .add(conditions.at(request.status()), {});
@@ -31,9 +31,18 @@ Result<v1::ListDailyProgressResponse> list_daily(const api::Call& call, const v1
     where.add("AND ends_at > ?", {reader.now()});
   }
   v1::ListDailyProgressResponse response;
-  for (const Progress& row :
-       api::Page(request.paging())
-           .select(reader, progress, where, "user_id, star_id, task_key", *response.mutable_paging())) {
+  std::vector<const store::Schema*> tables{&progress};
+  if (!request.day().empty() || request.user_id() != 0) tables.push_back(&past_progress);
+  const api::Page page(request.paging());
+  std::int64_t total = 0;
+  store::Sql sql("");
+  for (const store::Schema* table : tables) {
+    total += reader.number(store::Sql("SELECT COUNT(*) FROM " + table->name + " p").add(where));
+    sql.add((table == &progress ? "" : "UNION ALL ") + table->select + "p", {}).add(where);
+  }
+  page.describe(total, *response.mutable_paging());
+  reader.each(sql.add("ORDER BY user_id, star_id, task_key, day", {}).add(page.limit()), [&](store::Values values) {
+    const Progress row = progress.read(values);
     v1::DailyProgress& item = *response.add_items();
     item.set_user_id(raw(row.user_id));
     item.set_star_id(row.star_id);
@@ -43,7 +52,7 @@ Result<v1::ListDailyProgressResponse> list_daily(const api::Call& call, const v1
     item.set_progress(row.progress);
     item.set_completed_at_ms(epoch_ms(row.completed_at));
     item.set_claimed_at_ms(epoch_ms(row.claimed_at));
-  }
+  });
   return response;
 }
 
@@ -195,12 +204,16 @@ class Statistics {
 Result<v1::GetTaskStatisticsResponse> get_statistics(const api::Call& call, const v1::GetTaskStatisticsRequest& request,
                                                      store::Reader& reader) {
   const Calendar calendar(settings_of(reader, call.app()));
-  const std::int64_t last_day =
-      calendar.day_at(request.end_ms() > 0 ? from_epoch_ms(std::min(request.end_ms(), kLastMs) - 1) : reader.now());
-  const std::int64_t first_day =
-      request.start_ms() > 0 ? calendar.day_at(from_epoch_ms(std::min(request.start_ms(), kLastMs))) : last_day - 6;
+  const auto day_of = [&](const std::string& date, std::int64_t ms, std::int64_t usual) {
+    return !date.empty() ? parse_date(date) : ms > 0 ? calendar.day_at(from_epoch_ms(std::min(ms, kLastMs))) : usual;
+  };
+  const auto last = day_of(request.last_day(), request.end_ms() - 1, calendar.day_at(reader.now()));
+  const auto first = day_of(request.first_day(), request.start_ms(), last.value_or(0) - 6);
+  if (!first || !last) return refuse(kInvalidArgument, "first_day and last_day must be YYYY-MM-DD");
+  const std::int64_t first_day = *first;
+  const std::int64_t last_day = *last;
   if (first_day > last_day || last_day - first_day >= kDaysMax)
-    return refuse(kInvalidArgument, "start_ms and end_ms must span 1 to {} days", kDaysMax);
+    return refuse(kInvalidArgument, "start_ms and end_ms, or first_day and last_day, must span 1 to {} days", kDaysMax);
   Statistics statistics(reader, call.app(), request.has_star_id() ? std::optional{request.star_id()} : std::nullopt,
                         first_day, last_day);
   v1::GetTaskStatisticsResponse response;

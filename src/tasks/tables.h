@@ -126,6 +126,10 @@ BOOST_DESCRIBE_STRUCT(Progress, (),
 inline const store::Table<Progress> progress{"task_progress",
                                              {.key_size = 4, .stage = store::Stage::second, .locked = true}};
 
+// Each period that a later one has replaced.
+inline const store::Table<Progress> past_progress{
+    "task_past_progress", {.key_size = 5, .stage = store::Stage::second, .indexes = {{{"app", "day"}}}}};
+
 // What a task or a stage paid, for the audit.
 struct Payment {
   Id transaction_id;

@@ -5,8 +5,8 @@
 namespace laisee::tasks {
 
 store::Tables tables() {
-  return {&settings,   &definitions, &offers,   &stages,  &reopenings,  &resets, &task_users,
-          &user_stars, &progress,    &payments, &revenue, &exhibitions, &counts};
+  return {&settings,   &definitions, &offers,        &stages,   &reopenings, &resets,      &task_users,
+          &user_stars, &progress,    &past_progress, &payments, &revenue,    &exhibitions, &counts};
 }
 
 void serve(api::Registry& registry) {

@@ -43,13 +43,12 @@ Status Budgets::check(store::Txn& txn, const Rewards& rewards) const {
   return {};
 }
 
-void Budgets::charge(store::Txn& txn, const Rewards& rewards, Id paid_by) const {
+void Budgets::charge(store::Txn& txn, const Rewards& rewards, Id paid_by, std::span<const Id> entry_ids) const {
   for (auto& [budget, index] : concerned(txn, *this, rewards)) {
     const Coins amount = rewards[index].amount();
     budget.spent += amount;
     ensure(budget.spent <= budget.cap, "a budget is checked before it is charged");
-    txn.insert(charges,
-               {paid_by, budget.id, source == kGrantsBudget ? Id{} : Id{raw(paid_by) + index}, budget.day, amount, 0});
+    txn.insert(charges, {paid_by, budget.id, entry_ids.empty() ? Id{} : entry_ids[index], budget.day, amount, 0});
     if (budget.spent * 100 >= budget.cap * kAlertPercent && !std::exchange(budget.alerted, true)) {
       events::raise_alert(txn, app, "budget_low", budget_text(budget.id),
                           fmt::format("{} of the {} budget of {} {} for {} is spent", budget.spent, budget.period,

@@ -52,8 +52,8 @@ Budget as_of(Budget budget, Instant now);
 struct Budgets {
   void want(store::Wants& wants) const { wants.add_range(budgets, {app, source}); }
   [[nodiscard]] Status check(store::Txn& txn, const Rewards& rewards) const;
-  // After `check`.
-  void charge(store::Txn& txn, const Rewards& rewards, Id paid_by) const;
+  // After `check`. `entry_ids` has one for each reward, or none.
+  void charge(store::Txn& txn, const Rewards& rewards, Id paid_by, std::span<const Id> entry_ids = {}) const;
 
   void want_return(store::Wants& wants, Id paid_by) const;
   // To the budgets that it was charged to, if they are still there and on the same day.

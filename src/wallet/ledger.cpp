@@ -101,14 +101,20 @@ Result<Coins> Transaction::post(const Holding& holding, Coins delta) {
 
 Status Transaction::pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards) {
   LAISEE_TRY(check_rewards(txn_, app, rewards));
+  if (rewards.size() > kTransactionSpan / 2)
+    return refuse(kInvalidArgument, "one payment may have at most {} assets", kTransactionSpan / 2);
   for (const v1::Reward& reward : rewards) {
     const Holding holding{app, user, reward.asset(), star};
     LAISEE_TRY(check_room_for({.balance = balance_of(txn_, holding)}, reward.amount()));
   }
   const Budgets limits{app, cause.budget};
   if (!cause.budget.empty()) LAISEE_TRY(limits.check(txn_, rewards));
-  for (const v1::Reward& reward : rewards) LAISEE_TRY(post({app, user, reward.asset(), star}, reward.amount()));
-  if (!cause.budget.empty()) limits.charge(txn_, rewards, id_);
+  std::vector<Id> entry_ids;
+  for (const v1::Reward& reward : rewards) {
+    LAISEE_TRY(post({app, user, reward.asset(), star}, reward.amount()));
+    entry_ids.push_back(last_entry_id_);
+  }
+  if (!cause.budget.empty()) limits.charge(txn_, rewards, id_, entry_ids);
   return {};
 }
 
@@ -149,7 +155,7 @@ Result<Coins> Transaction::write_entry(const Holding& holding, Coins delta, cons
   Account account = account_of(txn_, holding, *asset);
   LAISEE_TRY(check_room_for(account, delta));
 
-  const Id entry_id = id_ == Id{} ? id_ = txn_.new_transaction_id() : txn_.new_id();
+  const Id entry_id = last_entry_id_ = id_ == Id{} ? id_ = txn_.new_transaction_id() : txn_.new_id();
   ensure(raw(entry_id) - raw(id_) < kTransactionSpan, "a transaction's entries are close together");
   const Coins balance = account.balance += delta;
   Entry entry{.id = entry_id,

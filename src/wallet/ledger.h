@@ -75,7 +75,7 @@ class Transaction {
   // Returns the balance after. Adding to a paid-out asset makes a payout; taking from one is refused.
   // A closed account takes only what a packet owes it, and that is retired at once.
   Result<Coins> post(const Holding& holding, Coins delta);
-  // All or nothing. As a transaction's first, the nth reward's entry and payout have its id plus n.
+  // All or nothing. As the first thing that a command writes, the nth reward's entry and payout have its id plus n.
   Status pay(AppId app, UserId user, std::int64_t star, const Rewards& rewards);
   // Takes what is still there of what the transaction `paid_by` paid, and cancels its payouts that
   // have not been sent. Returns how much of each reward that was.
@@ -93,6 +93,7 @@ class Transaction {
 
   store::Txn& txn_;
   Id id_{};
+  Id last_entry_id_{};
 };
 
 // A transaction's entries have ids from its own up to this many more.
