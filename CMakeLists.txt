@@ -5,6 +5,12 @@ set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+set(SANITIZE "" CACHE STRING "What to pass to -fsanitize, if anything")
+if(SANITIZE)
+  add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SANITIZE})
+endif()
+
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
 find_package(CLI11 REQUIRED)
 find_package(CURL REQUIRED)
@@ -32,8 +38,9 @@ target_link_libraries(libraries INTERFACE contract Boost::json Boost::url CLI11:
                                           PkgConfig::SYSTEM Threads::Threads ZLIB::ZLIB spdlog::spdlog ${CCTZ} ${CSV}
                                           ${GRPC_REFLECTION} ${PROMETHEUS})
 
-# g++ 12 gives false array-bounds, restrict and maybe-uninitialized warnings inside its own library at -O2.
-set(WARNINGS -Wall -Wextra -Wshadow -Werror -Wno-restrict -Wno-missing-field-initializers
+# g++ 12 gives false array-bounds, restrict and maybe-uninitialized warnings inside its own library at -O2, and
+# more with a sanitizer.
+set(WARNINGS -Wall -Wextra -Wshadow $<$<NOT:$<BOOL:${SANITIZE}>>:-Werror> -Wno-restrict -Wno-missing-field-initializers
              $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 file(GLOB SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
@@ -50,12 +57,20 @@ target_precompile_headers(product PRIVATE ${COMMON_HEADERS})
 add_executable(laisee src/cli/main.cpp)
 target_compile_options(laisee PRIVATE ${WARNINGS})
 # Requests are made on one thread and freed on another, which glibc's allocator does slowly.
-target_link_libraries(laisee PRIVATE ${MIMALLOC} product)
+# A sanitizer needs its own.
+target_link_libraries(laisee PRIVATE $<$<NOT:$<BOOL:${SANITIZE}>>:${MIMALLOC}> product)
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-file(GLOB TESTS CONFIGURE_DEPENDS tests/unit/*.cpp)
+file(GLOB_RECURSE TESTS CONFIGURE_DEPENDS tests/unit/*.cpp)
 add_executable(laisee_tests ${TESTS})
 target_compile_options(laisee_tests PRIVATE -O0)
 target_link_libraries(laisee_tests PRIVATE product GTest::gtest_main rapidcheck)
 target_precompile_headers(laisee_tests PRIVATE ${COMMON_HEADERS} <gtest/gtest.h>)
+target_include_directories(laisee_tests PRIVATE tests/unit)
+
+add_library(power_cut MODULE tests/power_cut/power_cut.cpp)
+
+include(cmake/fuzz.cmake)
+include(cmake/planted.cmake)
+include(cmake/package.cmake)

@@ -14,6 +14,9 @@ build_packages=(
   libgtest-dev librapidcheck-dev
 )
 
+# shellcheck disable=SC2034 # For the scripts that test.
+test_packages=(curl jq sqlite3 openssl postgresql mariadb-server pgbouncer faketime nats-server)
+
 # Does nothing, and needs no sudo, when every package is there.
 install_packages() {
   local package installed missing=() sudo=()
@@ -78,4 +81,11 @@ provide_databases() {
     done
   fi
   export TEST_DATABASES
+}
+
+# Takes how many files to run side by side, then the files.
+run_node_tests() {
+  local options=(--test --test-reporter=spec)
+  [[ $(node --help) != *--test-concurrency* ]] || options+=(--test-concurrency="$1")
+  node "${options[@]}" "${@:2}"
 }
