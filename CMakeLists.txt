@@ -9,6 +9,11 @@ set(SANITIZE "" CACHE STRING "What to pass to -fsanitize, if anything")
 if(SANITIZE)
   add_compile_options(-fsanitize=${SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SANITIZE})
+else()
+  # Requests are made on one thread and freed on another, which glibc's allocator does slowly.
+  find_library(MIMALLOC mimalloc REQUIRED)
+  # With a sanitizer, g++ warns falsely.
+  set(STRICT -Werror)
 endif()
 
 find_package(Boost 1.81 REQUIRED COMPONENTS json url)
@@ -23,7 +28,6 @@ find_package(spdlog REQUIRED)
 find_library(CCTZ cctz REQUIRED)
 find_library(CSV csv REQUIRED)
 find_library(GRPC_REFLECTION grpc++_reflection REQUIRED)
-find_library(MIMALLOC mimalloc REQUIRED)
 find_library(PROMETHEUS prometheus-cpp-core REQUIRED)
 pkg_check_modules(SYSTEM REQUIRED IMPORTED_TARGET grpc++ libmariadb libnats libpq libsodium libutf8proc re2 sqlite3)
 
@@ -38,9 +42,8 @@ target_link_libraries(libraries INTERFACE contract Boost::json Boost::url CLI11:
                                           PkgConfig::SYSTEM Threads::Threads ZLIB::ZLIB spdlog::spdlog ${CCTZ} ${CSV}
                                           ${GRPC_REFLECTION} ${PROMETHEUS})
 
-# g++ 12 gives false array-bounds, restrict and maybe-uninitialized warnings inside its own library at -O2, and
-# more with a sanitizer.
-set(WARNINGS -Wall -Wextra -Wshadow $<$<NOT:$<BOOL:${SANITIZE}>>:-Werror> -Wno-restrict -Wno-missing-field-initializers
+# g++ 12 gives false array-bounds, restrict and maybe-uninitialized warnings inside its own library at -O2.
+set(WARNINGS -Wall -Wextra -Wshadow ${STRICT} -Wno-restrict -Wno-missing-field-initializers
              $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
 file(GLOB SOURCES CONFIGURE_DEPENDS src/*/*.cpp)
@@ -57,8 +60,7 @@ target_precompile_headers(product PRIVATE ${COMMON_HEADERS})
 add_executable(laisee src/cli/main.cpp)
 target_compile_options(laisee PRIVATE ${WARNINGS})
 # Requests are made on one thread and freed on another, which glibc's allocator does slowly.
-# A sanitizer needs its own.
-target_link_libraries(laisee PRIVATE $<$<NOT:$<BOOL:${SANITIZE}>>:${MIMALLOC}> product)
+target_link_libraries(laisee PRIVATE ${MIMALLOC} product)
 
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
