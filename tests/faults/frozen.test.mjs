@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { eventually, forEachDatabase, install } from '../support/index.mjs';
-import { startProxiedNode } from '../support/proxy.mjs';
 import { refusesToStart } from '../support/starting.mjs';
 import { Load } from './books/load.mjs';
 
@@ -22,16 +21,13 @@ forEachDatabase('a node frozen under load', (database) => {
     return;
   }
 
-  it('yields its work to a live one, and repeats none of it', { timeout: 240_000 }, async (t) => {
-    const site = await install(t, database);
-    const proxy = await startProxiedNode(site);
+  it('yields its work to a live one, and repeats none of it', async (t) => {
+    const site = await install(t, database, { nodes: 2 });
     const [live, frozen] = site.servers;
     const load = await Load.start(t, site);
-    // An entry is on its way to the database, so the node has locked accounts.
-    // A prepared statement shows only its values.
-    const { pass } = await proxy.intercept(/INSERT INTO entries |gift_code_redeem/);
+    // Straight after its answers a busy node is in its next batch, and so is likely to hold locks.
+    await load.advance(100, frozen);
     frozen.child.process.kill('SIGSTOP');
-    pass();
     const refundsBefore = await refunds(site);
     await load.advance(100, live);
     await eventually(async () => assert.ok((await refunds(site)) > refundsBefore, 'the live node refunds nothing'));

@@ -25,7 +25,7 @@ const regulars = (count) => range(regular(), count).map((user) => (user % REGULA
 // The token outlasts every step of a clock.
 const player = (app, user) => app.player(user, { exp: 2 ** 32 });
 
-/** Makes an app in which every story can be told. Packets end within two seconds, so refunds and draws are under fire too. */
+/** Makes an app in which every story can be told. Packets end soon, so faults hit refunds and draws too. */
 export async function setScene(site) {
   const app = await taskApp(site);
   const anySize = { custom_max_amount: 1000, custom_max_count: SHARES, daily_send_limit: 1_000_000 };
