@@ -2,6 +2,7 @@
 
 #include "events/events.h"
 #include "packets/rules.h"
+#include "store/receipts.h"
 
 namespace laisee::packets {
 
@@ -90,6 +91,10 @@ void refund(store::Txn& txn, Packet& packet) {
         txn, wallet::one_reward(wallet::kCoin, packet.remaining_amount), packet.transaction_id);
   }
   packet.refund_transaction_id = transaction.id();
+  // No caller owns this id. Its receipt lets an operator find the refund by it, and its key allows no second one.
+  store::Receipt receipt = store::receipt_for(packet.app, UserId{-1}, command_id);
+  receipt.answer = transaction.id();
+  txn.insert(store::receipts, receipt);
   packet.refunded_at = txn.now();
   if (!packet.announced) return;
   v1::Event event = event_about(packet);

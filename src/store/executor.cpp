@@ -61,6 +61,17 @@ void take(std::deque<CommandPtr>& queue, std::size_t weight_max, std::vector<Com
   }
 }
 
+// While one batch is tried again and again, those behind it are still refused on time.
+std::vector<CommandPtr> take_late(std::mutex& mutex, std::span<std::deque<CommandPtr>> queues) {
+  const std::lock_guard lock(mutex);
+  const auto now = Steady::now();
+  std::vector<CommandPtr> late;
+  for (auto& queue : queues) {
+    for (; !queue.empty() && queue.front()->deadline < now; queue.pop_front()) late.push_back(std::move(queue.front()));
+  }
+  return late;
+}
+
 }  // namespace
 
 Executor::Executor(Database& database, Surroundings surroundings, std::function<void(const Tables&)> on_commit)
@@ -140,6 +151,8 @@ void Executor::settle(Commands batch) {
     } catch (const DatabaseError& error) {
       const bool outcome_unknown = committing_;
       recover(error);
+      for (const CommandPtr& late : take_late(mutex_, queues_))
+        late->finish(unavailable("the command waited too long"));
       if (error.kind == Kind::unavailable || error.kind == Kind::unsafe) {
         // If the commit did happen, the next run finds its receipts.
         give_up(batch, unavailable(error.what()),
