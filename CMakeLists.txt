@@ -70,6 +70,8 @@ target_compile_options(laisee_tests PRIVATE -O0)
 target_link_libraries(laisee_tests PRIVATE product GTest::gtest_main rapidcheck)
 target_precompile_headers(laisee_tests PRIVATE ${COMMON_HEADERS} <gtest/gtest.h>)
 target_include_directories(laisee_tests PRIVATE tests/unit)
+file(GLOB SIMULATION tests/unit/simulation/*.cpp)
+set_source_files_properties(${SIMULATION} PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(power_cut MODULE tests/power_cut/power_cut.cpp)
 
