@@ -60,6 +60,23 @@ function taskChange(cost, changes, fields) {
   };
 }
 
+/** A call that lets a stopped batch's four unused codes pay again. */
+function revival(operation, stop, revive) {
+  return async (app) => {
+    const batch = await newBatch(app);
+    await ok(redeem(app.player(7), batch.codes[0]));
+    await ok(stop(app, batch));
+    const look = async () => {
+      const { items } = await ok(app.admin.get(BATCHES, { status: 'generated' }));
+      return pluck(
+        items.filter(({ end_ms }) => end_ms === 0),
+        'remaining',
+      );
+    };
+    return { operation, call: () => revive(app, batch), cost: { COIN: 400 }, look, after: [4] };
+  };
+}
+
 /** Each readies an app and returns the `call`, its `operation` and `cost`, and what `look` gives `after` it. */
 const KINDS = {
   async 'taking coins back'(app) {
@@ -136,6 +153,21 @@ const KINDS = {
     const look = async () => (await getBatch(app, batch)).max_redemptions;
     return { operation: 'UpdateBatch', call, cost: { COIN: 400 }, look, after: 1004 };
   },
+  'enabling a batch': revival(
+    'EnableBatch',
+    (app, batch) => act(app, batch, 'disable'),
+    (app, batch) => act(app, batch, 'enable'),
+  ),
+  'extending a batch that has ended': revival(
+    'UpdateBatch',
+    (app, batch) => app.admin.put(pathOf(batch), { end_ms: Date.now() - 60_000 }),
+    (app, batch) => app.admin.put(pathOf(batch), { end_ms: 0 }),
+  ),
+  'reissuing a disabled batch': revival(
+    'ReissueBatch',
+    (app, batch) => act(app, batch, 'disable'),
+    (app, batch) => act(app, batch, 'reissue'),
+  ),
   async 'rolling a batch back'(app) {
     const batch = await sharedBatch(app, CODE);
     for (const user of [7, 8]) await ok(redeem(app.player(user), CODE));
@@ -218,7 +250,9 @@ function costTests(site) {
   it('is not needed for what pays no more than before', async () => {
     const app = await packetApp(site);
     const [shared, imported, task] = [await sharedBatch(app, CODE), await importedBatch(app), await define(app, 'a')];
+    const live = await newBatch(app);
     await requireApproval(app, 0);
+    await ok(act(app, live, 'reissue'));
     for (const limit of [1000, 1000, 900]) await setBudget(app, 'codes', limit);
     await ok(create(app, { draft: true, count: 5 }));
     await ok(upload(app, imported, 'PARTNERALPHA'));

@@ -217,6 +217,20 @@ function decisionTests(site) {
     assert.ok((await ok(app.admin.get('users/7'))).user.closed_at_ms > 0);
   });
 
+  it('must be given again, at the new cost, if that has risen by more than a tenth', async () => {
+    const app = await guardedApp(site);
+    const approver = await signedIn(app, 'finance');
+    await app.credit(7, 500);
+    const id = await held(app.admin.post('users/7/close'));
+    await app.credit(7, 51);
+    await refused(approve(approver, id), 409, 'REQUEST_CONFLICT');
+    assertFields(await findApproval(app, id), { status: 'pending', cost: coins(551) });
+    await app.credit(7, 55);
+    assert.equal(await app.balance(7), 606);
+    await ok(approve(approver, id));
+    assert.ok((await ok(app.admin.get('users/7'))).user.closed_at_ms > 0);
+  });
+
   it('is decided once, when approvers and a rejecter race', async () => {
     const app = await guardedApp(site);
     const people = await Promise.all(range(0, 4).map(() => signedIn(app, 'finance')));

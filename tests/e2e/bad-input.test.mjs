@@ -125,6 +125,13 @@ suite('bad input', (site) => {
       await ok(app.backend.put('rooms/large', '{}'.padEnd(MEBIBYTE)));
     }));
 
+  it('of over 64 KiB is refused from a player', async () => {
+    const app = await site.newApp();
+    const report = (size) => app.player(1).post('/api/tasks/report-event', '{"event_type":"login"}'.padEnd(size));
+    assert.equal((await report(64 * 1024)).status, 200);
+    await refused(report(64 * 1024 + 1), 413, 'TOO_LARGE');
+  });
+
   it('with over 16 KiB of headers is refused', async () => {
     const app = await site.newApp();
     await ok(

@@ -32,7 +32,7 @@ import {
 } from '../support/index.mjs';
 import { packetApp } from '../support/packets.mjs';
 import { race, racingSuite, spread } from '../support/racing.mjs';
-import { Fan, addStage, define, taskApp } from '../support/tasks.mjs';
+import { Fan, addStage, define, definitionPath, taskApp } from '../support/tasks.mjs';
 
 const CODE = 'NEWYEAR88';
 const CRYSTAL = { asset: 'CRYSTAL' };
@@ -149,6 +149,22 @@ function sourceTests(site) {
     await rolledBack(app, batch);
     assert.equal(await app.balance(7), 0);
     await assertSpent(app, budget, PRIZE);
+  });
+
+  it('for tasks is charged for each reward of a task that a lowered target has completed', async () => {
+    const app = await taskApp(site);
+    const definition = await define(app, 'watch', { target_count: 2 });
+    const [crystals, experience] = [
+      await setBudget(app, 'tasks', 99, CRYSTAL),
+      await setBudget(app, 'tasks', 99, { asset: 'EXP' }),
+    ];
+    const fan = await Fan.join(app, 7);
+    await fan.report('watch');
+    await ok(app.admin.put(definitionPath(definition), { target_count: 1 }));
+    assertFields(await fan.claim('watch'), { claimed: true });
+    await assertSpent(app, crystals, 20);
+    await assertSpent(app, experience, 5);
+    await site.assertBooksBalance();
   });
 
   it('for tasks leaves a task, a stage and revenue to be claimed later', async () => {

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
+import { skewedClock } from '../support/clock.mjs';
 import {
   ONLY_SQLITE,
   UNKNOWN_CODE,
@@ -202,6 +203,17 @@ suite(
       const app = await site.newApp();
       for (const kind of ['account', 'address'])
         await invalid(app.admin.post('gift-codes/blocks', { kind, subject: 'phone' }));
+    });
+
+    it("give a blocked player's retry its first answer, long after", async (t) => {
+      const own = await install(t, SQLITE);
+      const app = await guardedApp(own, undefined, { per_player_limit: 2 });
+      const retry = () => ok(redeem(app.player(1), RIGHT_CODE, { command_id: 'first' }));
+      const first = await retry();
+      await ok(app.admin.post('gift-codes/blocks', { kind: 'account', subject: '1' }));
+      await own.server.restart(skewedClock(1800));
+      await blocked(app.player(1));
+      assert.deepEqual(await retry(), first);
     });
 
     it('keep blocks through a restart, and believe no address from an untrusted proxy', async (t) => {

@@ -141,6 +141,10 @@ suite(
       const batch = await newBatch(app, { min_level: 3, channels: ['ios'] });
       await ok(app.admin.put(pathOf(batch), { name: 'Renamed', channels: [], redeemed: 4 }));
       await invalid(app.admin.put(pathOf(batch), { rewards: [{ asset: 'COIN', amount: 9 }] }));
+      for (const fixed of [{ scheme: 'sequence' }, { length: 20 }, { count: 50 }]) {
+        await invalid(app.admin.put(pathOf(batch), fixed));
+      }
+      await ok(app.admin.put(pathOf(batch), { scheme: batch.scheme, length: batch.length, count: batch.count }));
       await assertBatch(app, batch, { name: 'Renamed', channels: [], min_level: 3, rewards: REWARDS, redeemed: 0 });
       await invalid(app.admin.put(pathOf(await sharedBatch(app, 'NEWYEAR88')), { max_redemptions: 0 }));
     });

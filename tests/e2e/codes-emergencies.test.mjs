@@ -61,7 +61,7 @@ function disablingTests(site) {
       const fresh = await finished(app, (await ok(act(app, old, 'reissue', request))).batch);
       assert.equal((await ok(act(app, old, 'reissue', request))).batch.batch_id, fresh.batch_id);
       assertFields(fresh, { replaces_batch_id: old.batch_id, generated: 1, remaining: 1, rewards: old.rewards });
-      await assertBatch(app, old, { status: 'disabled', replaced_by_batch_id: fresh.batch_id });
+      await assertBatch(app, old, { status: 'disabled', replaced_by_batch_id: fresh.batch_id, remaining: 0 });
       assert.deepEqual(await exportRows(app, fresh), [{ code: fresh.codes[0], status: 'unused', replaces: unused }]);
       for (const action of ['enable', 'reissue']) await refused(act(app, old, action), 409, 'BATCH_STATE');
 

@@ -171,6 +171,14 @@ function contractTests(site) {
     assert.match(JSON.stringify((await ok(app.admin.get('audit-log'))).items[0]), /daily_send_limit\W+4242/);
   });
 
+  it('keeps the settings that an existing stub does not know, when an update has no mask', async (t) => {
+    const app = await packetApp(site, { lottery_seconds: 60, daily_claim_limit: 3 });
+    const update = { config: { expire_seconds: 90, daily_claim_limit: 4 } };
+    const { config } = await stub(t, app.admin, PACKETS).UpdateRedPacketConfig(update);
+    assertFields(config, { enabled: false, daily_send_limit: 0, expire_seconds: 90 });
+    assertFields(config, { lottery_seconds: 60, daily_claim_limit: 4 });
+  });
+
   it('refuses unknown methods, and requests that are broken or too large', async (t) => {
     const app = await site.newApp();
     const client = grpcClient(t, site.server, WALLET);

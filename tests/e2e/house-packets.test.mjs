@@ -141,6 +141,20 @@ function schedulingTests(site) {
     await app.expectEvents('red_packet.created', 1);
   });
 
+  it('are announced even if they are emptied the moment that they open', async () => {
+    const app = await packetApp(site);
+    const grab = async (turn) => {
+      const { packets, open_at_ms } = await newRain(app, {
+        packet_count: 1,
+        open_at_ms: Date.now() + 1000 + 40 * turn,
+      });
+      await sleepPast(open_at_ms);
+      await ok(claimAtOpening(app.player(7), packets[0]));
+    };
+    await Promise.all(range(0, 5).map(grab));
+    await app.expectEvents('red_packet.created', 5);
+  });
+
   it('are cancelled once, with their whole budget, until they open', async () => {
     const [app, other] = await Promise.all([packetApp(site), site.newApp()]);
     const budget = await setBudget(app, 'house_packets', 300);

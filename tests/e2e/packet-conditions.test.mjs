@@ -111,11 +111,10 @@ function passphraseTests(site) {
       log: site.server.child.stderr,
       database: whilePending + dump(site.database),
     };
-    assert.ok(places.database.includes(ROOM) && places.log.includes(shown[0].body.request_id));
-    const forms = [passphrase, wrong].flatMap((text) => [text, Buffer.from(text).toString('hex')]);
-    const telltale = new RegExp(forms.join('|'), 'i');
+    const holds = (place, text) => new RegExp(`${text}|${Buffer.from(text).toString('hex')}`, 'i').test(places[place]);
+    assert.deepEqual([holds('database', ROOM), holds('log', shown[0].body.request_id)], [true, true]);
     assert.deepEqual(
-      Object.keys(places).filter((place) => telltale.test(places[place])),
+      Object.keys(places).filter((place) => holds(place, passphrase) || holds(place, wrong)),
       [],
     );
   });

@@ -34,6 +34,14 @@ suite('an expired packet', (site) => {
     const [entry] = await refundsTo(app, SENDER);
     assertFields(entry, { delta: left, balance_after: 900 + left, counterparty_id: packet.packet_id });
     assertFields(detail.refund, { amount: left, transaction_id: entry.transaction_id });
+    assertFields(entry, { command_id: `red_packet_refund:${packet.packet_id}` });
+    const { items } = await ok(
+      app.admin.get('wallet/entries', { command_id: `red_packet_refund:${packet.packet_id}` }),
+    );
+    assert.deepEqual(
+      items.map(({ transaction_id }) => transaction_id),
+      [entry.transaction_id],
+    );
   });
 
   it('mints nothing for a sender who claims their own', async () => {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { KEEP_TRYING, LOOPBACK, SQLITE } from '../support/destinations.mjs';
+import { definitions } from '../support/grpc.mjs';
 import {
   ascending,
   assertFields,
@@ -66,6 +67,16 @@ function answerTests(site) {
   it('fails with the reason when the service refuses it', async (t) => {
     const { app } = await connected(t, site, { answer: answerBase(404, 'no such fan'), retry_seconds: [1] });
     assert.match((await payoutShows(app, await reward(app), { status: 'failed' })).last_error, /404.*no such fan/);
+  });
+
+  it('is unknown when the answer starts with a bare code, which may be a refusal', async (t) => {
+    const { AddExperience } = definitions['topfans.user.UserSocialService'];
+    const path = AddExperience.path.replace('AddExperience', 'AnswerBareCode');
+    const { app, service } = await connected(t, site, { method: path });
+    // Field 1 is the number 5.
+    const AnswerBareCode = { ...AddExperience, path, responseSerialize: () => Buffer.from([8, 5]) };
+    service.server.addService({ AnswerBareCode }, { AnswerBareCode: (_, respond) => respond(null, {}) });
+    assert.match((await payoutShows(app, await reward(app), { status: 'unknown' })).last_error, /field 1/);
   });
 
   const certainRefusals = { UNIMPLEMENTED: ['delivered', 2], FAILED_PRECONDITION: ['failed', 1] };

@@ -182,6 +182,14 @@ function connectionTests(site) {
     await viewer.closed();
   });
 
+  it('is closed by a message of over 4,096 bytes', async (t) => {
+    const viewer = await Viewer.watch(t, (await site.newApp()).player(2));
+    const padded = (size) => JSON.stringify({ type: 'subscribe', ...REWARDS }).padEnd(size);
+    assertFields(await viewer.ask(padded(4096)), { type: 'subscribed' });
+    viewer.socket.send(padded(4097));
+    await viewer.closed();
+  });
+
   it('gets an error for a bad command or a 51st subscription, and goes on', async (t) => {
     const app = await packetApp(site);
     const viewer = await Viewer.watch(t, app.player(2));

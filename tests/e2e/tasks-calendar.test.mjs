@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { describe, it } from 'node:test';
 import { clockAt } from '../support/clock.mjs';
 import { LOOPBACK, SQLITE } from '../support/destinations.mjs';
-import { MAX_AMOUNT, assertFields, eventually, install, ok, pluck } from '../support/index.mjs';
+import { MAX_AMOUNT, assertFields, eventually, install, invalid, ok, pluck } from '../support/index.mjs';
 import { payThroughUserService } from '../support/task-payouts.mjs';
 import { Fan, adminList, define, statistics } from '../support/tasks.mjs';
 
@@ -43,8 +43,17 @@ describe("the day's turn", () => {
     const { by_day } = await statistics(app, range);
     assert.deepEqual(pluck(by_day, 'name'), ['2024-01-31', '2024-02-01']);
     assert.deepEqual(pluck(by_day, 'claimed'), [1, 2]);
-    const latest = await adminList(app, 'daily-progress', { user_id: 7 });
-    assert.deepEqual(pluck(latest, 'day'), ['2024-02-05', '2024-02-01', '2024-02-05']);
+    assert.deepEqual((await statistics(app, { first_day: '2024-01-31', last_day: '2024-02-01' })).by_day, by_day);
+    await invalid(app.admin.get('tasks/stats', { first_day: 'yesterday' }));
+
+    const progress = async (filter) =>
+      (await adminList(app, 'daily-progress', filter)).map(({ task_key, day }) => `${task_key} ${day.slice(5)}`);
+    assert.deepEqual(await progress(), ['daily 02-05', 'monthly 02-01', 'weekly 02-05']);
+    assert.deepEqual(await progress({ day: '2024-01-31' }), ['daily 01-31']);
+    assert.deepEqual(await progress({ user_id: 7 }), [
+      ...['01-30', '01-31', '02-01', '02-04', '02-05'].map((day) => `daily ${day}`),
+      ...['monthly 01-30', 'monthly 02-01', 'weekly 01-30', 'weekly 02-05'],
+    ]);
   });
 
   it('is caught up after downtime, paying a user service for earlier records only', async (t) => {
