@@ -8,7 +8,7 @@ foreach(source
   list(APPEND FUZZED src/${source}.cpp)
 endforeach()
 
-add_executable(laisee_fuzz EXCLUDE_FROM_ALL tests/fuzz/targets.cpp ${FUZZED})
+add_executable(laisee_fuzz EXCLUDE_FROM_ALL tests/fuzz/targets.cpp ${FUZZED} $<TARGET_OBJECTS:contract>)
 embed_files(laisee_fuzz)
 set(FUZZING -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(laisee_fuzz PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -g1 -ffunction-sections ${FUZZING}>)

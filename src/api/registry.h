@@ -16,7 +16,7 @@ using Cost = pb::RepeatedPtrField<v1::Reward>;
 // and, if it needs them:
 //   Status prepare();                 // before it is queued, on the request's thread
 //   void survey(store::Reader&);      // before it is queued, for what is too much to want
-//   void finished(const Status&);     // before the answer goes, on the executor's thread
+//   void finished(const Status&);     // once its outcome is final, before the answer goes
 //   std::size_t weight();             // about how many rows it writes, if that can be many
 //   bool had_no_effect();             // after `run`: if so, its command_id is not recorded
 //   void forget(Response&);           // takes what is personal out of the answer that is stored...

@@ -24,6 +24,8 @@ void File::write(std::string_view content) const {
 
 void File::sync() const { check(fsync(descriptor_) == 0); }
 
+bool File::try_sync_data() const { return fdatasync(descriptor_) == 0; }
+
 void File::check(bool succeeded) const {
   if (!succeeded) throw std::system_error(errno, std::generic_category(), path_.string());
 }

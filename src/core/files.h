@@ -24,6 +24,7 @@ class File {
   [[nodiscard]] bool try_lock() const;
   void write(std::string_view content) const;
   void sync() const;
+  [[nodiscard]] bool try_sync_data() const;
 
  private:
   void check(bool succeeded) const;

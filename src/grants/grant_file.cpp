@@ -70,7 +70,7 @@ class FileReader {
       return refuse(kInvalidArgument, "the file has no rows under its headings");
     drop_rounded_ids();
     add_up();
-    std::ranges::stable_sort(*preview_.mutable_errors(), {}, &v1::LineProblem::line);
+    std::ranges::sort(*preview_.mutable_errors(), {}, &v1::LineProblem::line);
     return preview_.error_count() > 0 ? GrantFile{preview_} : pack();
   }
 

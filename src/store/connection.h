@@ -66,6 +66,12 @@ class Connection {
   virtual void query(std::string_view sql, Values parameters, const RowSink& sink) = 0;
   // Returns only once the transaction is durable.
   virtual void commit() = 0;
+  // The same, but it may leave the wait for the disk to the function that it returns, which any thread may
+  // call. No reader of this process sees the transaction before it is durable.
+  virtual std::function<void()> start_commit() {
+    commit();
+    return nullptr;
+  }
   virtual void rollback() = 0;
   // Housekeeping that is best done once a commit's answers are on their way.
   virtual void tidy() {}

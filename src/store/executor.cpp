@@ -87,6 +87,7 @@ void Executor::stop() {
   }
   wake_.notify_one();
   if (thread_.joinable()) thread_.join();
+  sequel_.wait_until_done();
 }
 
 void Executor::submit(CommandPtr command, Priority priority) {
@@ -180,18 +181,25 @@ void Executor::commit(Commands& batch) {
   if (!connection_) connection_ = database_.connector()(Role::writer);
   BatchResult result = run_batch(*connection_, batch, surroundings_);
   committing_ = true;
-  connection_->commit();
-
+  const std::function<void()> await_disk = connection_->start_commit();
   clock_offset_ = surroundings_.clock_offset;
   if (batch.empty()) return;
+
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    if (!result.outcomes[i]) deferred_.push_back(std::move(batch[i]));
+  }
+  if (!await_disk) return answer(batch, result, started);
+  // The next batch runs while the disk has this one.
+  sequel_.add([this, await_disk, started, commands = std::move(batch), decided = std::move(result)]() mutable {
+    await_disk();
+    answer(commands, decided, started);
+  });
+}
+
+void Executor::answer(Commands& batch, BatchResult& result, Steady::time_point started) {
   on_commit_(result.changed);
   for (std::size_t i = 0; i < batch.size(); ++i) {
-    if (auto& outcome = result.outcomes[i]) {
-      batch[i]->finish(std::move(*outcome));
-    } else {
-      deferred_.push_back(batch[i]);
-    }
-    batch[i].reset();
+    if (batch[i]) std::exchange(batch[i], nullptr)->finish(std::move(*result.outcomes[i]));
   }
   measured().batch_size.Observe(static_cast<double>(batch.size()));
   measured().batch_time.Observe(std::chrono::duration<double>(Steady::now() - started).count());

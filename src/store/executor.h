@@ -9,6 +9,7 @@
 
 #include "store/batch.h"
 #include "store/database.h"
+#include "store/sequel.h"
 
 namespace laisee::store {
 
@@ -49,6 +50,7 @@ class Executor {
   std::optional<Commands> take_batch();
   void settle(Commands batch);
   void commit(Commands& batch);
+  void answer(Commands& batch, BatchResult& result, Steady::time_point started);
   void recover(const DatabaseError& error);
   void note_health(const DatabaseError* outage, Steady::duration took);
 
@@ -68,6 +70,7 @@ class Executor {
   std::atomic<bool> healthy_ = true;
   std::atomic<bool> stalled_ = false;
   std::atomic<std::chrono::microseconds> clock_offset_{};
+  Sequel sequel_;
   std::thread thread_;
 };
 

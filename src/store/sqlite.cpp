@@ -9,6 +9,7 @@
 #include "store/sql_text.h"
 #include "store/sqlite_checkpoints.h"
 #include "store/sqlite_wal_buffer.h"
+#include "store/sqlite_wal_sync.h"
 
 namespace laisee::store {
 namespace {
@@ -18,7 +19,8 @@ using Kind = DatabaseError::Kind;
 // A claim dirties a few scattered pages, and each is written whole, so small pages are faster.
 constexpr int kPageBytes = 2048;
 
-constexpr int kWriterCacheKib = 64 * 1024;
+// SQLite walks its whole cache after most commits, so a larger one is slower. The system's cache is behind it.
+constexpr int kWriterCacheKib = 16 * 1024;
 constexpr std::size_t kCachedStatementsMax = 500;
 
 Kind classify(int code) {
@@ -58,7 +60,8 @@ int bind(sqlite3_stmt* statement, int index, const Value& value) {
 // SQLite has no round trips, so every statement runs at once, a row at a time.
 class Sqlite final : public Connection {
  public:
-  Sqlite(const std::string& path, Role role) : role_(role) {
+  Sqlite(const std::string& path, Role role, std::shared_ptr<WalSync> wal_sync)
+      : role_(role), wal_sync_(std::move(wal_sync)) {
     const int access = role == Role::writer ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     sqlite3* opened = nullptr;
     const int code = sqlite3_open_v2(path.c_str(), &opened, access | SQLITE_OPEN_NOMUTEX, wal_buffering_vfs());
@@ -76,7 +79,17 @@ class Sqlite final : public Connection {
     checkpoints_.emplace(opened, kPageBytes);
   }
 
-  void begin() override { execute(role_ == Role::writer ? "BEGIN IMMEDIATE" : "BEGIN"); }
+  ~Sqlite() override {
+    if (syncs_late_) wal_sync_->await_all();
+  }
+
+  // A reader's snapshot starts with its first read, and may have commits that are not durable yet.
+  void begin() override {
+    if (role_ == Role::writer) return execute("BEGIN IMMEDIATE");
+    execute("BEGIN");
+    query("PRAGMA schema_version", {}, [](Values) {});
+    wal_sync_->await_all();
+  }
 
   void load(const Schema& table, std::size_t key_size, Values keys, RowSink sink) override {
     sqlite3_stmt* statement = prepare(fmt::format("SELECT {}, version FROM {} WHERE {}", table.column_list(),
@@ -108,6 +121,19 @@ class Sqlite final : public Connection {
     run(prepare(sql), parameters, sink);
   }
   void commit() override { execute("COMMIT"); }
+
+  // One that writes nothing may still have read what the last one wrote.
+  std::function<void()> start_commit() override {
+    try {
+      if (!syncs_late_) wal_sync_->open(sqlite3_filename_wal(sqlite3_db_filename(database_.get(), "main")));
+    } catch (const std::system_error& error) {
+      throw DatabaseError(Kind::unavailable, error.what());
+    }
+    syncs_late_ = true;
+    const SyncLeftToCaller early([this] { last_commit_ = wal_sync_->note_written(); });
+    commit();
+    return [wal_sync = wal_sync_, number = last_commit_] { wal_sync->await(number); };
+  }
 
   void rollback() override {
     if (sqlite3_get_autocommit(database_.get()) == 0) execute("ROLLBACK");
@@ -182,6 +208,9 @@ class Sqlite final : public Connection {
   using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
 
   Role role_;
+  std::shared_ptr<WalSync> wal_sync_;
+  bool syncs_late_ = false;
+  std::uint64_t last_commit_ = 0;
   SqliteHandle database_{nullptr, sqlite3_close_v2};
   std::map<std::string, Statement, std::less<>> statements_;
   std::vector<Value> row_;
@@ -193,11 +222,13 @@ class Sqlite final : public Connection {
 Connector sqlite_connector(const std::string& path) {
   // The count of memory in use takes a global lock at every allocation.
   [[maybe_unused]] static const int configured = sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
-  return [path](Role role) { return std::make_unique<Sqlite>(path, role); };
+  return [path, wal_sync = std::make_shared<WalSync>()](Role role) {
+    return std::make_unique<Sqlite>(path, role, wal_sync);
+  };
 }
 
 void copy_sqlite_file(const std::string& from, const std::string& to) {
-  Sqlite(from, Role::reader).query("VACUUM INTO ?", {{to}}, {});
+  Sqlite(from, Role::reader, nullptr).query("VACUUM INTO ?", {{to}}, {});
   sync_to_disk(to);
 }
 

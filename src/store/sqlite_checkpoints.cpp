@@ -1,18 +1,19 @@
 #include "store/sqlite_checkpoints.h"
 
-#include <cstdlib>
 #include <utility>
 
-#include "core/log.h"
+#include "core/clock.h"
 #include "core/types.h"
 #include "store/connection.h"
 #include "store/sqlite_wal_buffer.h"
+#include "store/sqlite_wal_sync.h"
 
 namespace laisee::store {
 namespace {
 
 constexpr int kStepBytes = 2 << 20;
 constexpr Millis kReaderWait{8};
+constexpr int kRestPerSync = 12;
 
 // If it cannot be opened, what is asked of it fails, and checkpoints only take longer.
 SqliteHandle open_beside(sqlite3* writer) {
@@ -26,13 +27,8 @@ void execute(const SqliteHandle& connection, const char* sql) {
   sqlite3_exec(connection.get(), sql, nullptr, nullptr, nullptr);
 }
 
-// Linux forgets the pages of a failed sync, and SQLite would not copy them again. Closing would delete the
-// WAL, which has their only copy. Ending here leaves it for the next start, which copies all of it.
 void stop_if_sync_failed(int code) {
-  if (code != SQLITE_IOERR_FSYNC) return;
-  log::error(
-      "the disk failed to sync the database, so laisee stops: nothing is lost if it is started again on a sound disk");
-  std::_Exit(2);
+  if (code == SQLITE_IOERR_FSYNC) stop_for_failed_sync();
 }
 
 int checkpoint(sqlite3* writer, int mode) {
@@ -83,6 +79,7 @@ void Checkpoints::copy_up_to_pin() {
   copied_ = std::exchange(pinned_, 0);
   const std::lock_guard lock(mutex_);
   unflushed_ = true;
+  rewind_is_near_ = copied_ + 2 * step_pages_ >= rewind_at_;
   copied_more_.notify_one();
 }
 
@@ -105,9 +102,13 @@ void Checkpoints::flush(const std::stop_token& stop, sqlite3* own) {
     return;
   std::unique_lock lock(mutex_);
   while (copied_more_.wait(lock, stop, [this] { return std::exchange(unflushed_, false); })) {
+    rewind_is_near_ = false;
     lock.unlock();
+    const auto started = Steady::now();
     stop_if_sync_failed(file->pMethods->xSync(file, SQLITE_SYNC_NORMAL | SQLITE_SYNC_DATAONLY));
     lock.lock();
+    // Commits wait for the disk meanwhile, and a page that is copied again before the next sync is written once.
+    copied_more_.wait_for(lock, stop, kRestPerSync * (Steady::now() - started), [this] { return rewind_is_near_; });
   }
 }
 

@@ -46,6 +46,7 @@ class Checkpoints {
   std::mutex mutex_;
   std::condition_variable_any copied_more_;
   bool unflushed_ = false;
+  bool rewind_is_near_ = false;
   std::jthread flusher_;
 };
 

@@ -50,6 +50,17 @@ int write(sqlite3_file* file, const void* data, int size, sqlite3_int64 offset) 
   return SQLITE_OK;
 }
 
+thread_local std::function<void()> instead_of_sync;
+
+// A rewound WAL's header must reach the disk before its frames do, so that sync is never left out.
+int sync(sqlite3_file* file, int flags) {
+  const bool is_header = wal(file).offset == 0;
+  if (!instead_of_sync || is_header) return write_out_first<&sqlite3_io_methods::xSync>(file, flags);
+  const int code = wal(file).write_out();
+  if (code == SQLITE_OK) instead_of_sync();
+  return code;
+}
+
 // What is still in the buffer was never committed.
 int close(sqlite3_file* file) {
   const int code = pass_on<&sqlite3_io_methods::xClose>(file);
@@ -65,7 +76,7 @@ sqlite3_io_methods wal_methods() {
   methods.xWrite = write;
   methods.xRead = write_out_first<&Methods::xRead>;
   methods.xTruncate = write_out_first<&Methods::xTruncate>;
-  methods.xSync = write_out_first<&Methods::xSync>;
+  methods.xSync = sync;
   methods.xFileSize = write_out_first<&Methods::xFileSize>;
   methods.xLock = pass_on<&Methods::xLock>;
   methods.xUnlock = pass_on<&Methods::xUnlock>;
@@ -99,5 +110,9 @@ const char* wal_buffering_vfs() {
   [[maybe_unused]] static const int registered = sqlite3_vfs_register(&vfs, 0);
   return vfs.zName;
 }
+
+SyncLeftToCaller::SyncLeftToCaller(std::function<void()> written) { instead_of_sync = std::move(written); }
+
+SyncLeftToCaller::~SyncLeftToCaller() { instead_of_sync = nullptr; }
 
 }  // namespace laisee::store

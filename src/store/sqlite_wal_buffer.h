@@ -1,10 +1,19 @@
 #pragma once
+#include <functional>
 
 namespace laisee::store {
 
 // The name of a SQLite VFS that gathers a commit's writes to the WAL into one system call. SQLite
-// itself makes two for each page. Only for connections with synchronous=FULL: other connections
-// can read a commit once it is synced, and it is the sync that writes the buffer out.
+// itself makes two for each page. Only for connections with synchronous=FULL: it is the sync that
+// writes the buffer out, and SQLite shows a commit to other connections only after that.
 const char* wal_buffering_vfs();
+
+// While it lives, a commit on this thread is written out and not synced, and it is told of that instead.
+class SyncLeftToCaller {
+ public:
+  explicit SyncLeftToCaller(std::function<void()> written);
+  SyncLeftToCaller(const SyncLeftToCaller&) = delete;
+  ~SyncLeftToCaller();
+};
 
 }  // namespace laisee::store

@@ -42,7 +42,7 @@ class Store {
   }
 
   // Calls `listener` after each commit of this node that changed the table, before that commit's
-  // answers go out. It runs on the executor's thread, until the returned token is dropped.
+  // answers go out. It runs on the thread that gives them, until the returned token is dropped.
   [[nodiscard]] std::shared_ptr<void> on_change(const Schema& table, std::function<void()> listener);
 
   // The database's time, as near as we know it.

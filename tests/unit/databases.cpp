@@ -33,11 +33,17 @@ class Tapped final : public store::Connection {
   }
 
   // Heartbeats insert nothing, and are left alone.
-  void commit() override {
+  std::function<void()> start_commit() override {
     const bool watched = std::exchange(inserted_, false);
     if (watched && tap_.before_commit) tap_.before_commit();
-    inner_->commit();
+    std::function<void()> await_disk = inner_->start_commit();
     if (watched && tap_.after_commit) tap_.after_commit();
+    return await_disk;
+  }
+
+  void commit() override {
+    inserted_ = false;
+    inner_->commit();
   }
 
   void begin() override { inner_->begin(); }
