@@ -10,7 +10,7 @@ from statistics import median
 from unittest import mock
 
 from harness.laisee import binary
-from harness.processes import PATIENCE_SECONDS, run, scratch_folder
+from harness.processes import PATIENCE_SECONDS, scratch_folder
 from tasks.crowd import ADMIN, DAY_SECONDS, STAR, Crowd, claim, exhibition, new_crowd, report
 
 DAYS = 30
@@ -26,7 +26,8 @@ def past_clock(days_ago: int) -> Iterator[tuple[dict[str, str], Callable[[int], 
             (folder / "next").replace(folder / "offset")
 
         move(days_ago)
-        library = run(["faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD"]).strip()
+        # The loader fills in $LIB.
+        library = "/usr/$LIB/faketime/libfaketimeMT.so.1"
         yield {"LD_PRELOAD": library, "FAKETIME_TIMESTAMP_FILE": str(folder / "offset"),
                "FAKETIME_CACHE_DURATION": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}, move
 

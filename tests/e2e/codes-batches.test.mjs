@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { it } from 'node:test';
+import { FAKETIME_LIBRARY } from '../support/clock.mjs';
 import {
   ALPHABET,
   BATCHES,
@@ -188,8 +188,7 @@ suite(
 );
 
 function frozenClock(utc) {
-  const library = execFileSync('faketime', ['-m', '-f', '+0', 'printenv', 'LD_PRELOAD'], { encoding: 'utf8' });
-  return { env: { LD_PRELOAD: library.trim(), FAKETIME: utc, FAKETIME_DONT_FAKE_MONOTONIC: '1', TZ: 'UTC' } };
+  return { env: { LD_PRELOAD: FAKETIME_LIBRARY, FAKETIME: utc, FAKETIME_DONT_FAKE_MONOTONIC: '1', TZ: 'UTC' } };
 }
 
 forEachDatabase('a copy of the database', (database) => {
