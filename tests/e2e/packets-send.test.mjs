@@ -139,8 +139,8 @@ suite('sending a packet', (site) => {
     await own.server.stop();
     // The server's own zone is on another date. Its clock cannot be set, so the count is moved to yesterday.
     const today = Math.floor(Date.now() / 86_400_000);
-    assert.deepEqual(await own.sql('SELECT utc_day FROM packet_send_days'), [[String(today)]]);
-    await own.sql('UPDATE packet_send_days SET utc_day = utc_day - 1');
+    assert.deepEqual(await own.sql('SELECT utc_day FROM packet_day_counts'), [[String(today)]]);
+    await own.sql('UPDATE packet_day_counts SET utc_day = utc_day - 1');
     await own.server.start();
     await newPacket(app);
     await refused(send(app.player(SENDER)), 429, 'DAILY_SEND_LIMIT_REACHED');

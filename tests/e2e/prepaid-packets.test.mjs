@@ -91,7 +91,11 @@ function prepaidTests(site) {
       [3, 'red_packet_claim', 20],
     ]);
     const entries = await exportedEntries(app);
-    assertFields(entries.at(-1), { biz_type: 'red_packet_refund', command_id: '', counterparty_id: packet.packet_id });
+    assertFields(entries.at(-1), {
+      biz_type: 'red_packet_refund',
+      command_id: `red_packet_refund:${packet.packet_id}`,
+      counterparty_id: packet.packet_id,
+    });
     const funding = entries.filter(({ user_id }) => user_id === '0');
     assert.deepEqual(
       funding.map(({ biz_type, delta, command_id }) => [biz_type, delta, command_id]),
