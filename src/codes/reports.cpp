@@ -1,9 +1,15 @@
+#include <algorithm>
+#include <map>
+#include <ranges>
+
 #include "api/messages.h"
 #include "codes/operations.h"
 #include "core/zones.h"
 
 namespace laisee::codes {
 namespace {
+
+constexpr int kChannelsShownMax = 100;
 
 Result<v1::BatchResponse> get_batch(const api::Call& call, const v1::GetBatchRequest& request, store::Reader& reader) {
   const Result<Batch> batch = find_batch(reader, call.app(), request.batch_id());
@@ -46,17 +52,22 @@ Result<v1::GetBatchStatisticsResponse> get_statistics(const api::Call& call,
   response.set_players(
       reader.number({"SELECT COUNT(DISTINCT user_id) FROM redemptions WHERE batch_id = ?", {batch->id}}));
   // Every zone's days start on a quarter of an hour.
-  reader.each(
-      {"SELECT created_at - created_at % 900000, COUNT(*) FROM redemptions WHERE batch_id = ? GROUP BY 1 ORDER BY 1",
-       {batch->id}},
-      [&](store::Values row) {
-        const auto moment = std::chrono::floor<std::chrono::seconds>(row[0].as<Instant>());
-        add_count(*response.mutable_by_day(), day_text(cctz::civil_day(cctz::convert(moment, *zone))), row[1].number);
-      });
-  reader.each(
-      {"SELECT channel, COUNT(*) FROM redemptions WHERE batch_id = ? GROUP BY channel ORDER BY 2 DESC, 1 LIMIT 100",
-       {batch->id}},
-      [&](store::Values row) { add_count(*response.mutable_by_channel(), row[0].as<std::string>(), row[1].number); });
+  std::map<std::string, std::int64_t> by_channel;
+  reader.each({"SELECT created_at - created_at % 900000, channel, COUNT(*) FROM redemptions WHERE batch_id = ? GROUP "
+               "BY 1, 2 ORDER BY 1, 2",
+               {batch->id}},
+              [&](store::Values row) {
+                const auto moment = std::chrono::floor<std::chrono::seconds>(row[0].as<Instant>());
+                add_count(*response.mutable_by_day(), day_text(cctz::civil_day(cctz::convert(moment, *zone))),
+                          row[2].number);
+                by_channel[row[1].as<std::string>()] += row[2].number;
+              });
+  std::vector<std::pair<std::string, std::int64_t>> channels(by_channel.begin(), by_channel.end());
+  std::ranges::sort(channels, {}, [](const auto& channel) {
+    return std::pair<std::int64_t, std::string_view>{-channel.second, channel.first};
+  });
+  for (const auto& [name, count] : channels | std::views::take(kChannelsShownMax))
+    add_count(*response.mutable_by_channel(), name, count);
   return response;
 }
 

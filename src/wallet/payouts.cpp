@@ -48,7 +48,9 @@ struct Resolve : api::Write<Request, v1::PayoutResponse> {
 
 Result<v1::ListPayoutsResponse> list_payouts(const api::Call& call, const v1::ListPayoutsRequest& request,
                                              store::Reader& reader) {
-  store::Sql where("WHERE app = ?", {call.app()});
+  // Nearly all are delivered, so the newest of them are found sooner without an index than by sorting one.
+  const bool most = request.status() == "delivered" && request.user_id() == 0;
+  store::Sql where(most ? "WHERE app + 0 = ?" : "WHERE app = ?", {call.app()});
   where.filter("user_id = ?", request.user_id()).filter("asset = ?", request.asset());
   if (!request.status().empty()) {
     std::vector<std::int64_t> states;
