@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { it } from 'node:test';
+import { denied, newBatch, redeem } from '../support/codes.mjs';
 import { assertFields, forEachDatabase, install, ok } from '../support/index.mjs';
 import { inspect } from '../support/packets.mjs';
 import { Storm } from '../support/storm.mjs';
@@ -38,6 +39,20 @@ forEachDatabase('laisee backup', (database) => {
     await Promise.all(acknowledged.map(async ([user, told]) => assertFields(await ok(storm.claim(restored, user)), told)));
     assert.equal(await claimed(), countInBackup);
     await ok(storm.claim(restored, 2));
+  });
+
+  it('once restored, does not repeat the codes of a batch that was made after it', async (t) => {
+    const site = await install(t, database);
+    const app = await site.newApp();
+    const kept = await newBatch(app, { scheme: 'encoded' });
+    assert.equal((await site.run(['backup', 'saved'])).code, 0);
+    const lost = await newBatch(app, { scheme: 'encoded' });
+
+    const restored = app.on(await site.startServer({ flags: { data: 'saved' } }));
+    const fresh = await newBatch(restored, { scheme: 'encoded' });
+    assert.equal(new Set([...lost.codes, ...fresh.codes]).size, lost.codes.length + fresh.codes.length);
+    await denied(redeem(restored.player(1), lost.codes[0]), 'CODE_INVALID');
+    for (const { codes } of [kept, fresh]) await ok(redeem(restored.player(1), codes[0]));
   });
 
   it('never writes over an earlier backup or the live folder', async (t) => {

@@ -2,8 +2,8 @@
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { ONLY_SQLITE } from '../support/codes.mjs';
-import { csv, grantFile, preview, rewardFile, uploadGrant } from '../support/grants.mjs';
-import { MAX_AMOUNT, assertFields, invalid, pluck, range, suite } from '../support/index.mjs';
+import { USERS, csv, grantFile, preview, rewardFile, uploadGrant } from '../support/grants.mjs';
+import { MAX_AMOUNT, assertFields, invalid, ok, pluck, range, suite } from '../support/index.mjs';
 
 const PLAIN = rewardFile('7,COIN,1000', '8,COIN,25');
 
@@ -98,8 +98,29 @@ function fileTests(site) {
   }
 
   it('has the columns that were not read named', async () => {
-    const grant = await preview(await site.newApp(), csv('user_id,asset,amount,idol,', '7,EXP,5,3,'));
+    const grant = await preview(await site.newApp(), csv('user_id,asset,amount,idol,', '7,COIN,5,3,'));
     assertFields(grant, { status: 'ready', ignored_columns: ['idol'] });
+  });
+
+  it('may not pay a scoped asset when a column that was not read could be its scope', async () => {
+    const app = await site.newApp();
+    const grant = await preview(app, csv('user_id,asset,amount,idol', '7,COIN,5,', '7,EXP,5,3'));
+    assertFields(grant, { status: 'invalid', ignored_columns: ['idol'] });
+    assert.deepEqual(pluck(grant.errors, 'line'), [3]);
+    assert.match(grant.errors[0].message, /no column is headed scope/);
+    for (const file of [rewardFile('7,EXP,5'), csv('user_id,asset,amount,scope,note', '7,EXP,5,3,late')]) {
+      assertFields(await preview(app, file), { status: 'ready' });
+    }
+  });
+
+  it('may not import users when a column that was not read could be their stage', async () => {
+    const app = await site.newApp();
+    assertFields(await preview(app, csv('user_id,step', '6,1'), USERS), { status: 'ready', ignored_columns: ['step'] });
+    await ok(app.admin.post('tasks/stages', { stage: 1, name: 'Welcome', required_task_keys: ['tour'] }));
+    assert.match(await invalid(uploadGrant(app, csv('user_id,step', '7,1'), USERS)), /no column is headed stage/);
+    for (const file of [csv('user_id', '7'), csv('user_id,stage,note', '8,,new')]) {
+      assertFields(await preview(app, file, USERS), { status: 'ready' });
+    }
   });
 
   it('may not give a scope to an asset that has none', async () => {
