@@ -83,6 +83,7 @@ int backup(const Location& location, const fs::path& destination) {
     allow_for_lost_time(store);
     copied.close_idle();
   }
+  write_private_file(copy.backup_mark(), "");
   fs::rename(draft, copy.database_file());
   sync_to_disk(copy.database_file());
   fmt::print("Backed up to {0}, master key included. `laisee serve --data {0}` opens it.\n", destination.string());

@@ -8,6 +8,7 @@
 #include "cli/demo.h"
 #include "cli/pages.h"
 #include "cli/product.h"
+#include "codes/codes.h"
 #include "core/log.h"
 #include "delivery/delivery.h"
 
@@ -68,6 +69,11 @@ int run_server(const Settings& settings, const Location& location, bool is_demo)
   show_secrets(node.generated);
   std::ignore = std::fflush(stdout);
 
+  // Each copy of one backup must go on with batches of its own.
+  if (location.is_sqlite() && std::filesystem::exists(location.backup_mark())) {
+    codes::skip_lost_serials(node.store);
+    std::filesystem::remove(location.backup_mark());
+  }
   api::HttpFront front(node.registry, node.directory, std::move(policy));
   delivery::serve_stream(front, node.directory, node.store);
   std::optional<api::GrpcServer> grpc;

@@ -15,6 +15,8 @@ struct Location {
   [[nodiscard]] bool is_sqlite() const { return database_url.empty(); }
   [[nodiscard]] std::filesystem::path database_file() const { return folder / "laisee.db"; }
   [[nodiscard]] std::filesystem::path key_file() const { return folder / "master.key"; }
+  // It is in a backup until that is first served.
+  [[nodiscard]] std::filesystem::path backup_mark() const { return folder / "unserved-backup"; }
 };
 
 // An installation's database, opened with its master key.

@@ -14,6 +14,7 @@ namespace {
 constexpr int kStepBytes = 2 << 20;
 constexpr Millis kReaderWait{8};
 constexpr int kRestPerSync = 12;
+constexpr sqlite3_int64 kSmallFileBytes = sqlite3_int64{16} * Checkpoints::kRewindBytes;
 
 // If it cannot be opened, what is asked of it fails, and checkpoints only take longer.
 SqliteHandle open_beside(sqlite3* writer) {
@@ -106,8 +107,12 @@ void Checkpoints::flush(const std::stop_token& stop, sqlite3* own) {
     lock.unlock();
     const auto started = Steady::now();
     stop_if_sync_failed(file->pMethods->xSync(file, SQLITE_SYNC_NORMAL | SQLITE_SYNC_DATAONLY));
+    sqlite3_int64 size = 0;
+    file->pMethods->xFileSize(file, &size);
     lock.lock();
-    // Commits wait for the disk meanwhile, and a page that is copied again before the next sync is written once.
+    // In a small file a page is often copied again before the next sync, and is then written once.
+    // In a large one it is not, and resting would only make the next sync, and the commits behind it, longer.
+    if (size > kSmallFileBytes) continue;
     copied_more_.wait_for(lock, stop, kRestPerSync * (Steady::now() - started), [this] { return rewind_is_near_; });
   }
 }

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync, statSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { cpSync, existsSync, readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { it } from 'node:test';
 import { denied, newBatch, redeem } from '../support/codes.mjs';
@@ -47,12 +48,19 @@ forEachDatabase('laisee backup', (database) => {
     const kept = await newBatch(app, { scheme: 'encoded' });
     assert.equal((await site.run(['backup', 'saved'])).code, 0);
     const lost = await newBatch(app, { scheme: 'encoded' });
+    cpSync(path.join(site.folder, 'saved'), path.join(site.folder, 'twin'), { recursive: true });
 
     const restored = app.on(await site.startServer({ flags: { data: 'saved' } }));
     const fresh = await newBatch(restored, { scheme: 'encoded' });
     assert.equal(new Set([...lost.codes, ...fresh.codes]).size, lost.codes.length + fresh.codes.length);
     await denied(redeem(restored.player(1), lost.codes[0]), 'CODE_INVALID');
     for (const { codes } of [kept, fresh]) await ok(redeem(restored.player(1), codes[0]));
+
+    // A copy that is served skips serials of its own, so that it does not follow another copy.
+    const serial = ({ batch_id }) => Number.parseInt(batch_id.slice(-5), 16);
+    const twin = path.join(site.folder, 'twin', 'laisee.db');
+    const inBackup = execFileSync('sqlite3', [twin, 'SELECT batch_count FROM code_apps ORDER BY app DESC LIMIT 1']);
+    assert.ok(serial(fresh) > Number(inBackup) + 1000);
   });
 
   it('never writes over an earlier backup or the live folder', async (t) => {
