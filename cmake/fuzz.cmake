@@ -15,3 +15,8 @@ target_compile_options(laisee_fuzz PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1 -g1 -ff
 target_link_options(laisee_fuzz PRIVATE ${FUZZING} -Wl,--gc-sections)
 target_link_libraries(laisee_fuzz PRIVATE libraries)
 target_precompile_headers(laisee_fuzz PRIVATE ${COMMON_HEADERS})
+
+# clang-tidy would check each of the product's files once more. It gets the targets' own file from here instead.
+set_target_properties(laisee_fuzz PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL tests/fuzz/targets.cpp)
+target_link_libraries(fuzz_targets PRIVATE libraries)
