@@ -12,8 +12,9 @@ Result<v1::RedPacketConfig> sending_config(store::RowSource& source, AppId app) 
   return config;
 }
 
-Result<rooms::Room> room_for(const rooms::Room* registered, rooms::Room unregistered, std::int64_t stated_region) {
-  rooms::Room room = registered != nullptr ? *registered : std::move(unregistered);
+Result<rooms::Room> room_for(const rooms::Room* registered, const rooms::Room& unregistered,
+                             std::int64_t stated_region) {
+  rooms::Room room = registered != nullptr ? *registered : unregistered;
   if (stated_region != 0) room.region_id = stated_region;
   if (registered == nullptr && room.region_id == 0)
     return refuse(kNotFound, "there is no room \"{}\": register it, or set default_region_id in the config",

@@ -15,7 +15,8 @@ inline constexpr std::string_view kHouseReturnType = "house_return";
 Result<v1::RedPacketConfig> sending_config(store::RowSource& source, AppId app);
 
 // `registered` is null for a room that is not, and `stated_region` 0 unless a backend gave one.
-Result<rooms::Room> room_for(const rooms::Room* registered, rooms::Room unregistered, std::int64_t stated_region);
+Result<rooms::Room> room_for(const rooms::Room* registered, const rooms::Room& unregistered,
+                             std::int64_t stated_region);
 
 // A normal packet with all its shares left, from what SendPacketRequest and SendHousePacketsRequest share. The caller
 // sets its times.

@@ -1,5 +1,7 @@
 #include "wallet/trail.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace laisee::wallet {
