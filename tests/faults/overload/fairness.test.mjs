@@ -1,6 +1,6 @@
 // In a plain queue, each of a quiet player's calls would wait for one on each of a noisy player's connections.
 import assert from 'node:assert/strict';
-import { command, eventually, forEachDatabase, pluck, range, sum } from '../../support/index.mjs';
+import { command, eventually, forEachDatabase, ok, pluck, range, sum } from '../../support/index.mjs';
 import { ROOM, packetApp } from '../../support/packets.mjs';
 import { describeLatencies, withstands } from './bounded.mjs';
 import { disperse, openCrowd, readAnswers, requestText, tally } from './crowd.mjs';
@@ -8,6 +8,7 @@ import { disperse, openCrowd, readAnswers, requestText, tally } from './crowd.mj
 const [NOISY, QUIET] = [1, 2];
 const NOISY_CONNECTIONS = 3000;
 const QUIET_CALLS = 15;
+const ENTRIES_EACH = 190;
 
 // Each costs the node far more than it costs to ask for, so that a queue forms.
 const CALLS = {
@@ -18,7 +19,8 @@ const CALLS = {
       `rooms/${ROOM}/red-packets`,
       command({ packet_type: 'normal', total_amount: 500, packet_count: 500 }),
     ),
-  reads: (player) => requestText(player, 'GET', 'wallet/entries?page_size=20'),
+  // To find this one entry, it merges two accounts' histories.
+  reads: (player) => requestText(player, 'GET', `wallet/entries?page_size=1&page=${ENTRIES_EACH}`),
 };
 
 /** Keeps a call in flight on every socket. One that is refused is not repeated, which leaves the queue full. */
@@ -55,7 +57,10 @@ function fairnessTests(database) {
     withstands(`does not keep the others waiting behind their ${name}`, database, async (t, site) => {
       const app = await packetApp(site, { daily_send_limit: 1_000_000_000 });
       const [noisy, quiet] = [NOISY, QUIET].map((user) => app.player(user));
-      await Promise.all(range(0, 40).map((index) => app.credit(index % 2 ? NOISY : QUIET, 1e9)));
+      for (const user_id of [NOISY, QUIET]) {
+        const credit = (asset) => ok(app.backend.post('wallet/credit', command({ user_id, asset, amount: 1e9 })));
+        await Promise.all(range(0, ENTRIES_EACH).flatMap(() => [credit('COIN'), credit('EXP')]));
+      }
       const [own, ...sockets] = await openCrowd(t, site.server, 1 + NOISY_CONNECTIONS);
       const noise = makeNoise(sockets, () => textOf(noisy));
       await eventually(() => assert.ok(noise.served > NOISY_CONNECTIONS), { timeoutMs: 60_000 });
