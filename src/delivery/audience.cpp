@@ -31,7 +31,15 @@ std::set<T> select_among(store::Reader& reader, const store::Sql& sql, const std
 }  // namespace
 
 void Viewer::tell(const v1::StreamReply& reply) const {
-  socket->send(std::make_shared<const std::string>(api::to_json(reply)));
+  send(std::make_shared<const std::string>(api::to_json(reply)));
+}
+
+void Viewer::send(std::shared_ptr<const std::string> text) const {
+  if (const auto open = socket.lock()) open->send(std::move(text));
+}
+
+void Viewer::close(const Code& why) const {
+  if (const auto open = socket.lock()) open->close(std::string(why.name));
 }
 
 v1::StreamReply reply_about(std::string type, const Topic& topic) {
@@ -113,7 +121,7 @@ void Audience::tell(const Topic& topic, const v1::Broadcast& broadcast, const To
   if (found == viewers_.end()) return;
   const auto text = std::make_shared<const std::string>(api::to_json(broadcast));
   for (const Viewer* viewer : found->second) {
-    if (told_already == nullptr || !viewer->topics.contains(*told_already)) viewer->socket->send(text);
+    if (told_already == nullptr || !viewer->topics.contains(*told_already)) viewer->send(text);
   }
 }
 

@@ -24,8 +24,11 @@ struct Topic {
 // One WebSocket's player.
 struct Viewer {
   void tell(const v1::StreamReply& reply) const;
+  void send(std::shared_ptr<const std::string> text) const;
+  void close(const Code& why) const;
 
-  std::shared_ptr<api::Socket> socket;
+  // The socket owns the viewer.
+  std::weak_ptr<api::Socket> socket;
   Steady::time_point connected_at = Steady::now();
   std::string token;
   std::string app_code;

@@ -86,7 +86,7 @@ class Hub {
     if (outcome.error().code != kUnauthenticated) return;
     leave_topics(viewer);
     viewer.caller.reset();
-    viewer.socket->close(std::string(kUnauthenticated.name));
+    viewer.close(kUnauthenticated);
   }
 
   Result<v1::StreamReply> obey(Viewer& viewer, std::string_view text) {
@@ -186,12 +186,12 @@ class Listener final : public api::SocketListener, public std::enable_shared_fro
   }
 
   void opened(std::shared_ptr<api::Socket> socket) override {
-    viewer_->socket = std::move(socket);
+    viewer_->socket = socket;
     hub_.post([&hub = hub_, viewer = viewer_] { hub.open(viewer); });
   }
 
   void received(std::string_view text) override {
-    if (waiting_ >= kWaitingCommandsMax) return viewer_->socket->close(std::string(kRateLimited.name));
+    if (waiting_ >= kWaitingCommandsMax) return viewer_->close(kRateLimited);
     ++waiting_;
     hub_.post([self = shared_from_this(), command = std::string(text)] {
       --self->waiting_;
