@@ -78,6 +78,20 @@ function nodeTests(database) {
     await (await Storm.start(t, await skewedSite(t))).finish();
   });
 
+  it('lose no credit when both pay one account', async (t) => {
+    const site = await install(t, database, { nodes: 2 });
+    const here = await packetApp(site);
+    const apps = [here, here.on(site.servers[1])];
+    const balances = [];
+    await Promise.all(
+      range(0, 8).map(async (lane) => {
+        for (let count = 0; count < 25; count++) balances.push((await apps[lane % 2].credit(777, 1)).balance_after);
+      }),
+    );
+    assert.equal(new Set(balances).size, 200);
+    assert.equal(await here.balance(777), 200);
+  });
+
   it("stamp and expire packets by the database's clock, not their own", async (t) => {
     const site = await skewedSite(t);
     const app = await packetApp(site, { expire_seconds: 4 });
