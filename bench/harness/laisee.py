@@ -5,6 +5,7 @@ import http.client
 import json
 import os
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from harness.databases import DatabaseServer
-from harness.processes import HOST, ROOT, Command, Server, free_port, run, scratch_folder, serving
+from harness.processes import HOST, PATIENCE_SECONDS, ROOT, Command, Server, free_port, run, scratch_folder, serving
 
 ADMIN_KEY = secrets.token_hex(32)
 
@@ -35,6 +36,18 @@ class Laisee:
         """Returns the answer's data."""
         with self._answer(method, path, json.dumps(body).encode() if body else None) as answer:
             return json.load(answer)["data"]
+
+    def follow(self, route: str, kind: str, job: Any, *, until: str, counter: str, every_seconds: float) -> Any:
+        """Polls a background job until it has that status, and returns it. Exits if its counter stalls."""
+        progress_at = time.monotonic()
+        while job["status"] != until:
+            time.sleep(every_seconds)
+            count, job = job[counter], self.call("GET", route)[kind]
+            if job[counter] > count:
+                progress_at = time.monotonic()
+            elif time.monotonic() - progress_at > PATIENCE_SECONDS:
+                raise SystemExit(f"A {kind} stalled with {counter} at {count:,}.")
+        return job
 
     def upload(self, path: str, csv: bytes) -> Any:
         with self._answer("POST", path, csv, "text/csv") as answer:

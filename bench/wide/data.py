@@ -13,7 +13,6 @@ from pathlib import Path
 from contenders import JWT_SECRET
 from harness.databases import DatabaseServer, server_for
 from harness.laisee import Installation, Laisee, new_installation
-from harness.processes import PATIENCE_SECONDS
 
 GRANTS = "/api/v1/admin/grants"
 GRANT_ROWS_MAX = 1_000_000
@@ -48,16 +47,10 @@ def pay_grant(laisee: Laisee, kind: str, repeat_key: int, heading: str, rows: li
     csv = "\n".join([heading, *rows]).encode()
     started = time.monotonic()
     grant = laisee.upload(f"{GRANTS}?kind={kind}&repeat_key={repeat_key}", csv)["grant"]
-    uploaded = progress_at = time.monotonic()
+    uploaded = time.monotonic()
     route = f"{GRANTS}/{grant['grant_id']}"
     grant = laisee.call("POST", f"{route}/run", command_id=grant["grant_id"])["grant"]
-    while grant["status"] != "done":
-        time.sleep(0.1)
-        processed, grant = grant["processed_rows"], laisee.call("GET", route)["grant"]
-        if grant["processed_rows"] > processed:
-            progress_at = time.monotonic()
-        elif time.monotonic() - progress_at > PATIENCE_SECONDS:
-            raise SystemExit(f"A grant stalled at {processed:,} rows.")
+    grant = laisee.follow(route, "grant", grant, until="done", counter="processed_rows", every_seconds=0.1)
     if grant["processed_rows"] - grant["skipped_count"] != len(rows):
         raise SystemExit(f"A grant did not pay all its {len(rows):,} rows: {grant}")
     print(f"  a grant of {len(rows):,} {kind}: upload {uploaded - started:,.1f} s, "
